@@ -1,6 +1,7 @@
 """What the rules promise, how the field's compare with ARGoS, and how well `predict` does."""
 
 import itertools
+import json
 import math
 import subprocess
 import sys
@@ -16,7 +17,7 @@ from targets import main, released, report
 import pooling_swarm as ps
 from pooling_swarm.engine.network.traffic import bytes_a_round
 from pooling_swarm.protocol import CoordinatedRobot
-from pooling_swarm.studies.league import PROBLEMS
+from pooling_swarm.studies.comparison.league import PROBLEMS
 
 
 def argos() -> None:
@@ -108,11 +109,10 @@ def engine_cost() -> None:
 
 
 _TIME_THE_LEAGUE = """
-import time
+import json, sys, time
 import pooling_swarm as ps
-from pooling_swarm.studies.league import PROBLEMS
-for problem in PROBLEMS.values():
-    scenario = problem.scenario(1).replace(rule='tally')
+for keys in json.loads(sys.argv[1]):
+    scenario = ps.Scenario(**keys, rule='tally')
     ps.simulate(scenario, 2, jobs=1)
     began = time.process_time()
     ps.simulate(scenario, 400, jobs=1)
@@ -122,9 +122,10 @@ for problem in PROBLEMS.values():
 
 def league_cost() -> None:
     """Runs of the league's problems at the default risk, in turns with release 0.2.0 from git."""
+    problems = json.dumps([dict(each.scenario(1).stated) for each in PROBLEMS.values()])
 
     def seconds(folder: object) -> list[float]:
-        command = [sys.executable, '-c', _TIME_THE_LEAGUE]
+        command = [sys.executable, '-c', _TIME_THE_LEAGUE, problems]
         return list(map(float, subprocess.check_output(command, cwd=str(folder)).split()))
 
     with released() as old:

@@ -16,25 +16,25 @@ _HOMES = {
     'Scenario': 'scenario',
     'beta_density': 'maths.oracle',
     'beta_oracle': 'maths.oracle',
-    'compare': 'studies.comparison',
+    'compare': 'studies.comparison.compare',
     'evidence_effect': 'maths.properties',
     'fixed_points': 'maths.properties',
     'linear_pool': 'maths.operators',
     'log_pool': 'maths.operators',
-    'plot_bytes': 'studies.comparison_plots',
-    'plot_curves': 'studies.comparison_plots',
-    'plot_mishaps': 'studies.comparison_plots',
+    'plot_bytes': 'studies.comparison.plots',
+    'plot_curves': 'studies.comparison.plots',
+    'plot_mishaps': 'studies.comparison.plots',
     'plot_series': 'studies.time_plots',
-    'plot_sweep': 'studies.plots',
+    'plot_sweep': 'studies.sweeps.plots',
     'plot_trace': 'studies.time_plots',
     'predict': 'studies.prediction',
     'product': 'maths.operators',
     'read_sweep': 'studies.reading',
     'scaled_product': 'maths.operators',
     'simulate': 'engine.simulation',
-    'sweep': 'studies.sweep',
+    'sweep': 'studies.sweeps.sweep',
     'update': 'maths.operators',
-    'weight_metrics': 'studies.metrics',
+    'weight_metrics': 'studies.sweeps.metrics',
 }
 __all__ = list(_HOMES)
 
@@ -50,15 +50,15 @@ if TYPE_CHECKING:
     from pooling_swarm.maths.properties import evidence_effect as evidence_effect
     from pooling_swarm.maths.properties import fixed_points as fixed_points
     from pooling_swarm.scenario import Scenario as Scenario
-    from pooling_swarm.studies.comparison import compare as compare
-    from pooling_swarm.studies.comparison_plots import plot_bytes as plot_bytes
-    from pooling_swarm.studies.comparison_plots import plot_curves as plot_curves
-    from pooling_swarm.studies.comparison_plots import plot_mishaps as plot_mishaps
-    from pooling_swarm.studies.metrics import weight_metrics as weight_metrics
-    from pooling_swarm.studies.plots import plot_sweep as plot_sweep
+    from pooling_swarm.studies.comparison.compare import compare as compare
+    from pooling_swarm.studies.comparison.plots import plot_bytes as plot_bytes
+    from pooling_swarm.studies.comparison.plots import plot_curves as plot_curves
+    from pooling_swarm.studies.comparison.plots import plot_mishaps as plot_mishaps
     from pooling_swarm.studies.prediction import predict as predict
     from pooling_swarm.studies.reading import read_sweep as read_sweep
-    from pooling_swarm.studies.sweep import sweep as sweep
+    from pooling_swarm.studies.sweeps.metrics import weight_metrics as weight_metrics
+    from pooling_swarm.studies.sweeps.plots import plot_sweep as plot_sweep
+    from pooling_swarm.studies.sweeps.sweep import sweep as sweep
     from pooling_swarm.studies.time_plots import plot_series as plot_series
     from pooling_swarm.studies.time_plots import plot_trace as plot_trace
 

@@ -32,10 +32,10 @@ def execute(options: argparse.Namespace) -> None:
     from pooling_swarm.cli.progress import progress_bar
     from pooling_swarm.engine.workers.local import RUNS
     from pooling_swarm.results.tables import write_ragged_table
-    from pooling_swarm.studies import comparison_plots
-    from pooling_swarm.studies.comparison import compare
-    from pooling_swarm.studies.comparison_report import report
-    from pooling_swarm.studies.trials import MAX_WRONG, search_runs, with_honest_sensors
+    from pooling_swarm.studies.comparison import plots
+    from pooling_swarm.studies.comparison.compare import compare
+    from pooling_swarm.studies.comparison.report import report
+    from pooling_swarm.studies.comparison.trials import MAX_WRONG, search_runs, with_honest_sensors
 
     scenario, runs = shared.scenario_of(options).seeded(), RUNS.read('runs', options.runs)
     max_wrong, notes = None, list[str]()
@@ -69,14 +69,14 @@ def execute(options: argparse.Namespace) -> None:
         write_ragged_table(folder / 'compare.csv', rows)
         write_ragged_table(folder / 'curves.csv', [x for e in entrants for x in e.curve_rows()])
         write_text(folder / 'compare.md', text + '\n')
-        comparison_plots.save(entrants, folder / 'compare.png', max_wrong)
+        plots.save(entrants, folder / 'compare.png', max_wrong)
         text += f'\n\nSee {folder / "compare.png"}'
     result = {'runs': runs, 'seed': scenario.seed, 'max_wrong': max_wrong, 'notes': notes}
     shared.report(options, lambda: result | {'rules': rows}, text)
 
 
 def _check_flags(options: argparse.Namespace, scenario: Scenario) -> None:
-    from pooling_swarm.studies.entrants import entries_for, own_keys
+    from pooling_swarm.studies.comparison.entrants import entries_for, own_keys
 
     flags = shared.key_flags(options)
     shared.refuse_flags({'rule'}.intersection(flags), 'name the rules with --rules')

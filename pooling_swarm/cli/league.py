@@ -30,9 +30,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> None:
     from pooling_swarm.cli.progress import progress_bar
     from pooling_swarm.results.tables import write_ragged_table
-    from pooling_swarm.studies.league import PROBLEMS, league
-    from pooling_swarm.studies.league_report import Standings
-    from pooling_swarm.studies.trials import MAX_WRONG
+    from pooling_swarm.studies.comparison.league import PROBLEMS, league
+    from pooling_swarm.studies.comparison.league_report import Standings
+    from pooling_swarm.studies.comparison.trials import MAX_WRONG
 
     max_wrong = MAX_WRONG.read('max_wrong', options.max_wrong)
     seed = SEED.read('seed', options.seed)

@@ -28,8 +28,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> None:
     from pooling_swarm.studies.drawing import check_format
-    from pooling_swarm.studies.plots import MEASURES, save_sweep
     from pooling_swarm.studies.reading import Trace, read_table
+    from pooling_swarm.studies.sweeps.plots import MEASURES, save_sweep
     from pooling_swarm.studies.time_plots import LABELS, save_series, save_trace
 
     check_format(Path(options.out))

@@ -26,8 +26,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> None:
     from pooling_swarm.cli.progress import progress_bar
-    from pooling_swarm.studies.paper.experiments import run_experiments
-    from pooling_swarm.studies.paper.report import check_folder, write_reproduction
+    from pooling_swarm.studies.published.paper.experiments import run_experiments
+    from pooling_swarm.studies.published.paper.report import check_folder, write_reproduction
 
     asked = _STUDIES[options.study] if options.runs is None else options.runs
     runs = whole(1, 1_000_000).read('runs', asked)

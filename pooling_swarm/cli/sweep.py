@@ -26,8 +26,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> None:
     from pooling_swarm.cli.progress import progress_bar
-    from pooling_swarm.studies.grid import points, read_axes
-    from pooling_swarm.studies.sweep import sweep
+    from pooling_swarm.studies.sweeps.grid import points, read_axes
+    from pooling_swarm.studies.sweeps.sweep import sweep
 
     for axis in options.vary:
         if '=' not in axis:

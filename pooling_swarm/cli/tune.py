@@ -27,8 +27,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> None:
     from pooling_swarm.cli.progress import progress_bar
     from pooling_swarm.engine.simulation import headless
-    from pooling_swarm.studies.trials import MAX_WRONG, with_honest_sensors
-    from pooling_swarm.studies.tuning import tune
+    from pooling_swarm.studies.comparison.trials import MAX_WRONG, with_honest_sensors
+    from pooling_swarm.studies.comparison.tuning import tune
 
     max_wrong = MAX_WRONG.read('max_wrong', options.max_wrong)
     largest = whole(2, 100).read('max_pool_size', options.max_pool_size)

@@ -22,7 +22,7 @@ from pooling_swarm.recordings.tables import read_truth
 from pooling_swarm.recordings.topics import TOPICS
 from pooling_swarm.rules import feels_time, rule_of
 from pooling_swarm.scenario import Scenario, refusal
-from pooling_swarm.studies.entrants import chosen_rules
+from pooling_swarm.studies.comparison.entrants import chosen_rules
 from pooling_swarm.web.single_file import Film
 
 _ROUNDS_BETWEEN_VISITS = 30

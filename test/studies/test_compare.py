@@ -9,8 +9,8 @@ from support.helpers import cli, cli_json, read_csv, require_module
 import pooling_swarm as ps
 from pooling_swarm import Scenario
 from pooling_swarm.rules import RULES
-from pooling_swarm.studies.comparison_plots import plot_curves
-from pooling_swarm.studies.dial_search import free_dials
+from pooling_swarm.studies.comparison.dial_search import free_dials
+from pooling_swarm.studies.comparison.plots import plot_curves
 
 # Its lead walks up with a chance of 0.8 and down with 0.2, until it reaches a threshold.
 GAMBLER = Scenario(robots=1, pools_per_round=0, evidence_rate=1, noise=0.2, alpha=0.2, seed=1)

@@ -9,8 +9,8 @@ from pooling_swarm import Scenario
 from pooling_swarm.engine.workers.batch import Outcomes
 from pooling_swarm.engine.workers.local import Workers
 from pooling_swarm.rules.shared.voting import NO_VOTE
-from pooling_swarm.studies.dial_search import DialSearch, free_dials, ladders_of
-from pooling_swarm.studies.trials import Bench
+from pooling_swarm.studies.comparison.dial_search import DialSearch, free_dials, ladders_of
+from pooling_swarm.studies.comparison.trials import Bench
 
 SWARM = Scenario(robots=20, pools_per_round='max', max_rounds=1000, seed=1)
 RUNGS = [round(0.51 + step / 200, 3) for step in range(81)]

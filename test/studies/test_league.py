@@ -11,9 +11,9 @@ from support.helpers import cli, cli_json, read_csv, require_module
 
 import pooling_swarm as ps
 from pooling_swarm.rules import RULES
-from pooling_swarm.studies.entrants import entries_for
-from pooling_swarm.studies.league import PROBLEMS, league_entries
-from pooling_swarm.studies.league_report import Standings
+from pooling_swarm.studies.comparison.entrants import entries_for
+from pooling_swarm.studies.comparison.league import PROBLEMS, league_entries
+from pooling_swarm.studies.comparison.league_report import Standings
 
 RULE = 'sprod:weight=auto'
 SMALL = ['league', '--rules', RULE, '--problems', 'noisy,stuck', '--max-wrong', 0.05]

@@ -2,10 +2,10 @@ import pytest
 from support.helpers import cli, cli_json, read_csv, require_module
 
 import pooling_swarm as ps
-from pooling_swarm.studies.metrics import Estimate, WeightMetrics, measure
-from pooling_swarm.studies.paper.claims import judge_curves
-from pooling_swarm.studies.paper.experiments import POOL_SIZES, RATES
-from pooling_swarm.studies.paper.report import check_folder
+from pooling_swarm.studies.published.paper.claims import judge_curves
+from pooling_swarm.studies.published.paper.experiments import POOL_SIZES, RATES
+from pooling_swarm.studies.published.paper.report import check_folder
+from pooling_swarm.studies.sweeps.metrics import Estimate, WeightMetrics, measure
 
 
 def test_the_measures_of_a_curve_worked_by_hand():

@@ -16,9 +16,9 @@ from support.helpers import cli_json, log_odds, read_csv
 import pooling_swarm as ps
 from pooling_swarm.engine.replay import replay
 from pooling_swarm.errors import InputError
-from pooling_swarm.studies import plots
 from pooling_swarm.studies.animation import animate
 from pooling_swarm.studies.reading import typed_row
+from pooling_swarm.studies.sweeps import plots
 from pooling_swarm.worlds import graph as world
 from pooling_swarm.worlds.run import WorldRun
 from pooling_swarm.worlds.shared.crowd import new_crowd, pools_in

@@ -1,1 +1,1 @@
-"""Other authors' experiments, each redone and judged against its source."""
+"""Published experiments, each redone and judged against its source."""

@@ -6,9 +6,9 @@ from matplotlib.figure import Figure
 from pooling_swarm.arrays import Floats
 from pooling_swarm.rules.three_valued import UNKNOWN
 from pooling_swarm.studies.drawing import colour, whiskers
-from pooling_swarm.studies.metrics import Estimate
-from pooling_swarm.studies.paper.claims import Claim
+from pooling_swarm.studies.published.paper.claims import Claim
 from pooling_swarm.studies.published.study import Samples, Study, exceeds, mean_share
+from pooling_swarm.studies.sweeps.metrics import Estimate
 
 RATES = 0.01, 0.05, 0.1
 #: Each graph is a degree and a chance of rewiring. A degree of `robots` joins every pair.

@@ -7,9 +7,9 @@ from matplotlib.figure import Figure
 
 from pooling_swarm.arrays import Floats
 from pooling_swarm.studies.drawing import colour, whiskers
-from pooling_swarm.studies.metrics import Estimate
-from pooling_swarm.studies.paper.claims import Claim
+from pooling_swarm.studies.published.paper.claims import Claim
 from pooling_swarm.studies.published.study import Samples, Study, exceeds, median, within
+from pooling_swarm.studies.sweeps.metrics import Estimate
 
 
 class Setting(NamedTuple):

@@ -16,8 +16,8 @@ from pooling_swarm.results.files import Kind, require_kind, write_text
 from pooling_swarm.results.tables import markdown_table, write_table
 from pooling_swarm.scenario import Scenario
 from pooling_swarm.studies.drawing import figure
-from pooling_swarm.studies.metrics import Estimate
-from pooling_swarm.studies.paper.claims import Claim
+from pooling_swarm.studies.published.paper.claims import Claim
+from pooling_swarm.studies.sweeps.metrics import Estimate
 
 #: The values of a study's `keys`.
 Point = tuple[float, ...]

@@ -7,8 +7,7 @@ from itertools import combinations
 from pooling_swarm.maths.properties import fixed_points
 from pooling_swarm.results.rows import Row, number_in
 from pooling_swarm.results.summary import rate_interval
-from pooling_swarm.studies.metrics import Estimate, estimate
-from pooling_swarm.studies.paper.experiments import (
+from pooling_swarm.studies.published.paper.experiments import (
     HIGH_WEIGHT,
     LOW_WEIGHT,
     POOL_SIZE,
@@ -19,6 +18,7 @@ from pooling_swarm.studies.paper.experiments import (
     Results,
     best_size,
 )
+from pooling_swarm.studies.sweeps.metrics import Estimate, estimate
 
 _NAMES = {'gain': 'Gain', 'robustness': 'Robustness', 'best_weight': 'w*'}
 _FORMS = {'gain': '.1f', 'robustness': '.2f', 'best_weight': '.2f'}

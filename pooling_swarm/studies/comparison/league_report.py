@@ -12,10 +12,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 
 from pooling_swarm.results.tables import markdown_table, markdown_text
-from pooling_swarm.studies.comparison_report import BASELINES, percent
+from pooling_swarm.studies.comparison.entrants import ALONE, LIMIT
+from pooling_swarm.studies.comparison.league import PROBLEMS, Cell
+from pooling_swarm.studies.comparison.report import BASELINES, percent
 from pooling_swarm.studies.drawing import figure, plain
-from pooling_swarm.studies.entrants import ALONE, LIMIT
-from pooling_swarm.studies.league import PROBLEMS, Cell
 
 _PALEST_RATIO = 16
 

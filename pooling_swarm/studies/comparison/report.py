@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from pooling_swarm.results.tables import markdown_table, markdown_text
-from pooling_swarm.studies.entrants import MISHAPS, Entrant, as_text
-from pooling_swarm.studies.trials import Trial
+from pooling_swarm.studies.comparison.entrants import MISHAPS, Entrant, as_text
+from pooling_swarm.studies.comparison.trials import Trial
 
 BASELINES = (
     '"alone" is robots that never pool. "limit" is one observer who sees every observation at once.'

@@ -7,8 +7,8 @@ from pooling_swarm.engine.workers.local import Progress, local_workers, no_progr
 from pooling_swarm.errors import InputError
 from pooling_swarm.rules import rule_of
 from pooling_swarm.scenario import Scenario
-from pooling_swarm.studies.dial_search import DialSearch
-from pooling_swarm.studies.trials import CHECK_FACTOR, Bench, Trial, search_runs, timed
+from pooling_swarm.studies.comparison.dial_search import DialSearch
+from pooling_swarm.studies.comparison.trials import CHECK_FACTOR, Bench, Trial, search_runs, timed
 
 
 @dataclass(frozen=True)

@@ -18,9 +18,9 @@ from pooling_swarm.results.rows import number_in
 from pooling_swarm.results.summary import COUNTS
 from pooling_swarm.scenario import Scenario, read_keys
 from pooling_swarm.scenario.plug_ins import has_outside_code
-from pooling_swarm.studies.comparison import Terms, assess_all
-from pooling_swarm.studies.entrants import Entry, entries_for
-from pooling_swarm.studies.trials import CHECK_FACTOR, Bench, search_runs
+from pooling_swarm.studies.comparison.compare import Terms, assess_all
+from pooling_swarm.studies.comparison.entrants import Entry, entries_for
+from pooling_swarm.studies.comparison.trials import CHECK_FACTOR, Bench, search_runs
 
 #: A rule on a problem: `problem`, and then the row that `compare` gives.
 Cell = dict[str, object]

@@ -12,8 +12,7 @@ from pooling_swarm.maths.operators import scaled_product
 from pooling_swarm.maths.oracle import beta_density
 from pooling_swarm.results.rows import Row, number_in
 from pooling_swarm.studies.drawing import Rgb, band, colour, figure, shades
-from pooling_swarm.studies.metrics import Estimate, estimate
-from pooling_swarm.studies.paper.experiments import (
+from pooling_swarm.studies.published.paper.experiments import (
     POOL_SIZE,
     POOL_SIZES,
     RATE,
@@ -23,6 +22,7 @@ from pooling_swarm.studies.paper.experiments import (
     Metrics,
     Results,
 )
+from pooling_swarm.studies.sweeps.metrics import Estimate, estimate
 
 _X = np.arange(501) / 500
 _SIZES_DRAWN = (2, 3, 5, 7, 10)

@@ -7,10 +7,10 @@ from typing import TypedDict
 from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, NullFormatter
 
-from pooling_swarm.studies.comparison_report import percent, time_label
+from pooling_swarm.studies.comparison.entrants import MISHAPS, Entrant
+from pooling_swarm.studies.comparison.report import percent, time_label
+from pooling_swarm.studies.comparison.trials import Trial
 from pooling_swarm.studies.drawing import Rgb, axes_or_new, colour, figure, plain
-from pooling_swarm.studies.entrants import MISHAPS, Entrant
-from pooling_swarm.studies.trials import Trial
 
 _MARKERS = 'osD^vP<X>p'
 _COLOURS = 6  # The palette's next is too pale for a thin line.

@@ -15,7 +15,7 @@ from pooling_swarm.results.summary import rate_interval
 from pooling_swarm.rules import rule_of
 from pooling_swarm.rules.shared.dials import Dials, talk
 from pooling_swarm.scenario import Scenario, find_key
-from pooling_swarm.studies.trials import CHECK_FACTOR, CHECKS, Bench, Trial
+from pooling_swarm.studies.comparison.trials import CHECK_FACTOR, CHECKS, Bench, Trial
 
 #: The keys of each rung.
 Ladder = Sequence[Mapping[str, object]]

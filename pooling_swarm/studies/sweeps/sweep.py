@@ -15,9 +15,9 @@ from pooling_swarm.results.summary import FIGURES, summarise
 from pooling_swarm.scenario import Scenario
 from pooling_swarm.scenario.plug_ins import has_outside_code
 from pooling_swarm.scenario.values import user_path
-from pooling_swarm.studies.grid import Axes, Values, points, read_axes
 from pooling_swarm.studies.reading import typed_row
-from pooling_swarm.studies.sweep_file import SweepFile
+from pooling_swarm.studies.sweeps.file import SweepFile
+from pooling_swarm.studies.sweeps.grid import Axes, Values, points, read_axes
 
 
 def sweep(

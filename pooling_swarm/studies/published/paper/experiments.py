@@ -12,7 +12,7 @@ from pooling_swarm.engine.workers.local import Progress, Workers, local_workers
 from pooling_swarm.results.rows import Row, number_in
 from pooling_swarm.results.summary import summarise
 from pooling_swarm.scenario import Scenario
-from pooling_swarm.studies.metrics import Estimate, WeightMetrics, estimate, measure
+from pooling_swarm.studies.sweeps.metrics import Estimate, WeightMetrics, estimate, measure
 
 POOL_SIZES = tuple(range(2, 11))
 RATES = (0.01, 0.02, 0.04, 0.06, 0.08, 0.1)

@@ -10,9 +10,9 @@ from pooling_swarm.engine.simulation import headless
 from pooling_swarm.engine.workers.local import RUNS, Progress, Workers, local_workers, no_progress
 from pooling_swarm.errors import InputError
 from pooling_swarm.scenario import Scenario
-from pooling_swarm.studies.dial_search import DialSearch, ladders_of
-from pooling_swarm.studies.entrants import Entrant, Entry, entries_for
-from pooling_swarm.studies.trials import (
+from pooling_swarm.studies.comparison.dial_search import DialSearch, ladders_of
+from pooling_swarm.studies.comparison.entrants import Entrant, Entry, entries_for
+from pooling_swarm.studies.comparison.trials import (
     CHECK_FACTOR,
     CHECKS,
     MAX_WRONG,

@@ -8,16 +8,15 @@ from pooling_swarm import __version__
 from pooling_swarm.results.files import require_kind, write_text
 from pooling_swarm.results.rows import Row, number_in
 from pooling_swarm.results.tables import markdown_table, write_table
-from pooling_swarm.studies.metrics import estimate
-from pooling_swarm.studies.paper import figures
-from pooling_swarm.studies.paper.claims import (
+from pooling_swarm.studies.published.paper import figures
+from pooling_swarm.studies.published.paper.claims import (
     NEAR_SEVEN,
     Claim,
     judge,
     judge_curves,
     seven_is_beaten,
 )
-from pooling_swarm.studies.paper.experiments import (
+from pooling_swarm.studies.published.paper.experiments import (
     CLOSER_LOOK,
     COARSE_WEIGHTS,
     PAPER_RUNS,
@@ -30,6 +29,7 @@ from pooling_swarm.studies.paper.experiments import (
     Results,
     best_size,
 )
+from pooling_swarm.studies.sweeps.metrics import estimate
 
 _REPORT = """\
 # Reproduction of Lee, Lawry and Winfield (IJCAI 2018)

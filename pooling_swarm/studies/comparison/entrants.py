@@ -11,9 +11,9 @@ from pooling_swarm.rules import RULES
 from pooling_swarm.rules.shared.dials import Dials
 from pooling_swarm.scenario import Scenario, find_key
 from pooling_swarm.scenario.unused import unused_notice
-from pooling_swarm.studies.dial_search import free_dials
-from pooling_swarm.studies.grid import split_list
-from pooling_swarm.studies.trials import Trial, timed
+from pooling_swarm.studies.comparison.dial_search import free_dials
+from pooling_swarm.studies.comparison.trials import Trial, timed
+from pooling_swarm.studies.sweeps.grid import split_list
 
 ALONE, LIMIT = 'alone', 'limit'
 MISHAPS = {

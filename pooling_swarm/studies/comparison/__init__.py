@@ -1,0 +1,1 @@
+"""Rules and settings side by side at equal error: `compare`, `tune` and `league`."""
