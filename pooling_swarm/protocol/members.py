@@ -12,7 +12,7 @@ from operator import attrgetter
 
 from pooling_swarm.protocol.names import UNKNOWN
 from pooling_swarm.protocol.times import Times
-from pooling_swarm.protocol.wire.messages import Earshot, Opinion, Stance
+from pooling_swarm.protocol.wire.messages import Neighbours, Opinion, Stance
 from pooling_swarm.rules.shared.voting import NO_VOTE
 
 #: So many of a succession's last incarnations are remembered, and as many that have evidence.
@@ -47,7 +47,7 @@ class Incarnation:
     weight: float | None = None
     weighed: float = -math.inf
     #: Whom it hears, as of its last report to say so.
-    earshot: Earshot | None = None
+    neighbours: Neighbours | None = None
     #: Whether later robots have taken over its work, so that no quorum waits for it.
     relieved: bool = False
     #: Its latest message, if this peer hears it for itself, and when that came.

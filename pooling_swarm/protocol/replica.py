@@ -133,7 +133,7 @@ class Replica:
             if topic == NAME:
                 members.note_name(one, record.value, record.written)
             if topic == REPORT:
-                one.earshot = record.value.earshot or one.earshot
+                one.neighbours = record.value.neighbours or one.neighbours
             if is_evidence(topic):
                 self._note_evidence(one, key, held, record)
             elif self._passes_on(key, False):

@@ -2,13 +2,13 @@
 
 import math
 
-from pooling_swarm.protocol.earshot import who_hears_whom
 from pooling_swarm.protocol.health import (
     asks_only_of_subjects,
     members_of,
     outlook_of,
     shared_problems_of,
 )
+from pooling_swarm.protocol.neighbours import who_hears_whom
 from pooling_swarm.protocol.observer import Observer
 from pooling_swarm.protocol.verdicts import unseen
 from pooling_swarm.results.frames import Frame, Member

@@ -158,7 +158,7 @@ class Playback(Network):
             if not self._averages:
                 return
             if method == 'on_evidence' and given in self._named:
-                robot.mind.blend(self._named[given])
+                robot.agent.blend(self._named[given])
                 return
         self.radio.send(name, getattr(robot, method)(given, now))
 
@@ -186,7 +186,7 @@ class Playback(Network):
         return self._draws.getrandbits(48)
 
     def _look(self) -> None:
-        acting = Counter(robot.mind.decision for robot in self.robots.values())
+        acting = Counter(robot.agent.decision for robot in self.robots.values())
         held, robots = acting.most_common(1)[0]
         agreed = robots >= quorum(self._scenario, len(self.robots))
         time, decision = self.time, held if agreed else NO_VOTE

@@ -89,7 +89,7 @@ def test_under_every_fault_a_ledger_holds_the_exact_posterior(pooling, seed):
 
     def check(robot, message):
         if isinstance(message, Opinion):
-            held = robot.mind.belief._entries._held
+            held = robot.agent.belief._entries._held
             net = sum(seen[writer][count] for (writer, _), count in held.items() if count)
             net += seen.get(message.writer, [0])[-1]
             assert math.log(robot.belief[0] / robot.belief[1], 1.5) == pytest.approx(net)

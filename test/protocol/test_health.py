@@ -11,7 +11,7 @@ from pooling_swarm import Scenario
 from pooling_swarm.maths.evidence import log_likelihood
 from pooling_swarm.protocol import Coordinator
 from pooling_swarm.protocol.health import members_of
-from pooling_swarm.protocol.robot.track_record import TrackRecord
+from pooling_swarm.protocol.robot.detector_stats import DetectorStats
 from pooling_swarm.protocol.wire.messages import Place
 
 
@@ -40,7 +40,7 @@ def test_plenty_of_even_evidence_is_what_the_swarm_waits_on():
 
 
 def record_of(names, period=1.0):
-    record = TrackRecord(2)
+    record = DetectorStats(2)
     for number, name in enumerate(names):
         record.note(log_likelihood(2, name, 0.1), 100 + number * period)
     return record, 100 + len(names) * period - period / 2

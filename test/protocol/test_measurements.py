@@ -75,7 +75,7 @@ def test_robots_that_took_different_equal_sites_come_to_one_and_keep_it(pooling)
     swarm = SiteLab(pooling, [0.7, 0.7], [0, 1] * 3, tolerance=0.15, round_rate=1)
     swarm.run(5)
     for number, robot in enumerate(swarm.robots.values()):
-        robot.mind.belief.verdicts._subjects[''].answer = number % 2
+        robot.agent.belief.verdicts._subjects[''].answer = number % 2
     swarm.run(500)
     assert len({robot.decision for robot in swarm.robots.values()} - {''}) == 1
     assert set(Counter(name for _, name, _ in swarm.changes).values()) == {1}

@@ -15,7 +15,7 @@ from pooling_swarm.protocol.wire.messages import (
     PRESENCE,
     REPORT,
     RESET,
-    Earshot,
+    Neighbours,
     Place,
     Report,
     Stance,
@@ -67,7 +67,7 @@ def test_an_opinion_comes_back_as_it_was_sent_but_for_its_name():
                 REPORT,
                 4,
                 0,
-                Report(300, 500, 2, (2, 0), (('silent', '9'),), None, Earshot(1, (7,))),
+                Report(300, 500, 2, (2, 0), (('silent', '9'),), None, Neighbours(1, (7,))),
             ),
         ),
     )

@@ -107,7 +107,7 @@ def test_a_pool_reaches_only_those_of_its_members_that_are_still_up():
     radio.send('speaker', [pool_of(a, b)])
     del radio.peers['b']
     clock.advance(1)
-    assert (a.mind.pools, b.mind.pools, c.mind.pools, c.incidents.counts) == (1, 0, 0, {})
+    assert (a.agent.pools, b.agent.pools, c.agent.pools, c.incidents.counts) == (1, 0, 0, {})
 
 
 def idle_swarm(**keys):

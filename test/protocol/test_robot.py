@@ -43,7 +43,7 @@ def test_a_pool_for_an_earlier_life_or_too_far_back_is_dropped():
     for _ in range(MOST_REPLAYED + 1):
         a.on_evidence('H2', 0)
     a.receive(old, 0)
-    assert a.mind.pools == 0
+    assert a.agent.pools == 0
 
 
 def test_a_robot_ignores_anothers_copy_of_its_own_ledger_entry():
@@ -129,7 +129,7 @@ def test_a_gossiping_robot_in_an_experiment_pools_only_while_it_runs():
         for message in (call, *b.on_round(0)):
             a.receive(message, 0)
         b.receive(*a.on_round(0), 0)
-        pools.append(a.mind.pools)
+        pools.append(a.agent.pools)
     assert pools == [0, 1, 1]
 
 
@@ -142,7 +142,7 @@ def test_gossiping_robots_pool_only_with_those_known_to_be_in_range():
         for each in {a, near, far, lost} - {listener}:
             listener.receive(each.opinion(0), 0)
         listener.on_round(0)
-    assert (a.mind.partners, lost.mind.pools) == (('/near',), 0)
+    assert (a.agent.partners, lost.agent.pools) == (('/near',), 0)
 
 
 def test_nothing_from_before_a_reset_leaks_in():

@@ -51,7 +51,7 @@ def test_through_delay_and_duplication_every_observation_counts_exactly_once(see
         return total == pytest.approx(sum(robot.observations for robot in robots))
 
     play(swarm, 1)
-    assert sum(robot.mind.pools for robot in robots) > 100
+    assert sum(robot.agent.pools for robot in robots) > 100
     assert conserved()
 
 

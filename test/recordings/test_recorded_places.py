@@ -109,7 +109,7 @@ def test_readings_go_where_a_robot_sends_them_and_are_dropped_as_it_drops_them(t
     robot = GossipRobot('/alice', Scenario(**keys, pooling='gossip', simulated_sensors=False))
     dropped, counted = Counter(), Counter()
     robot.incidents.note = lambda rejection, now: dropped.update([rejection.reason])
-    robot.mind.update = lambda observed, time: counted.update([observed.subject])
+    robot.agent.update = lambda observed, time: counted.update([observed.subject])
     for now, _, kind, value in messages:
         if kind in POSES:
             robot.on_position(*value[:2], now, value[2])

@@ -228,7 +228,7 @@ def test_a_row_that_the_rule_could_not_have_made_is_dropped(rule, row):
     a, b = robots([0.5, 0.5], [0.5, 0.5], rule=rule)
     quotes = a.on_heartbeat(0)[0].quote(), b.on_heartbeat(0)[0].quote()._replace(row=row)
     a.receive(a.encode(Pool(0, 0.5, quotes)), 0)
-    assert (a.mind.pools, a.incidents.counts) == (0, {'malformed': 1})
+    assert (a.agent.pools, a.incidents.counts) == (0, {'malformed': 1})
 
 
 def test_the_threshold_follows_the_rule_unless_it_is_stated():

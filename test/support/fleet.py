@@ -79,7 +79,7 @@ class Fleet(Network):
     def knows(self, slot, truths):
         """By the answers that stand, since asking for verdicts would make it read sooner."""
         robot = self.robots[slot]
-        return all(robot.name_of(robot.mind.belief.answer_of(n)) == s for n, s in truths.items())
+        return all(robot.name_of(robot.agent.belief.answer_of(n)) == s for n, s in truths.items())
 
     def seconds_until(self, condition, most=120):
         began = self.now

@@ -71,7 +71,7 @@ class Tally:
         robots = [robot_for(name, scenario, boot=1) for name in robot_names(scenario)]
         self._replicas, self._limits = [each.replica for each in robots], limits_of(scenario)
         self._recorders = [Recorder(each) for each in self._replicas]
-        self._verdicts = robots[0].mind.belief.verdicts
+        self._verdicts = robots[0].agent.belief.verdicts
         for slot, robot in enumerate(robots):
             robot.on_start(0)
             self._pass_on(slot, NAME, 0)
@@ -117,7 +117,7 @@ def patrolled(scenario, run=0):
     for _ in swarm.play():
         if swarm.round > warm_up and swarm.round % scenario.live.round_rate == 0:
             truths, robots = swarm.sensors.world.truths, swarm.robots.values()
-            shares.append([shares_of(truths, [each.mind.belief.answer_of]) for each in robots])
+            shares.append([shares_of(truths, [each.agent.belief.answer_of]) for each in robots])
     return _scores(shares)
 
 

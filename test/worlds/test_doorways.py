@@ -13,7 +13,7 @@ from pooling_swarm.places.shapes import distances
 from pooling_swarm.ros.arena.passage import PassageReader
 from pooling_swarm.ros.gazebo.sdf import world_text
 from pooling_swarm.ros.gazebo.story import Story
-from pooling_swarm.worlds.arena.doorways import Box, Lookouts
+from pooling_swarm.worlds.arena.doorways import Box, Viewpoints
 
 TASK = Scenario.load('doorways', seed=1)
 BEFORE_THE_DOOR = 0.0, 0.6, math.pi / 2
@@ -97,7 +97,7 @@ def test_a_scan_with_no_pose_of_its_moment_is_dropped():
 
 
 def test_each_doorway_has_two_robots_and_the_box_comes_and_goes():
-    assert [Lookouts(TASK).beat(slot) for slot in range(4)] == [[0, 1], [1, 2], [2, 3], [3, 0]]
+    assert [Viewpoints(TASK).beat(slot) for slot in range(4)] == [[0, 1], [1, 2], [2, 3], [3, 0]]
     box = Box(TASK)
     gaps = distances(box.place, np.array([box.at(seconds) for seconds in (0, 30, 60)]))
     assert list(gaps > max(box.size) / 2) == [True, False, True]

@@ -81,7 +81,7 @@ class NetworkedSwarm(Network):
     def decision(self) -> int:
         """The hypothesis that a consensus of the sound, running robots acts on, or NO_VOTE."""
         sound = self._names[: self.scenario.sound_robots]
-        acting = Counter(self.robots[name].mind.decision for name in sound if name in self.peers)
+        acting = Counter(self.robots[name].agent.decision for name in sound if name in self.peers)
         needed = max(quorum(self.scenario, acting.total()), len(sound) // 2 + 1)
         return next((h for h, count in acting.items() if count >= needed), NO_VOTE)
 
@@ -89,9 +89,9 @@ class NetworkedSwarm(Network):
     def pools(self) -> list[list[int]]:
         """The pool of each robot that has adopted one in this round."""
         return [
-            [slot_of(name) for name in (robot.name, *robot.mind.partners)]
+            [slot_of(name) for name in (robot.name, *robot.agent.partners)]
             for robot in self.robots.values()
-            if (robot.mind.last_pool or 0) > self._round_began
+            if (robot.agent.last_pool or 0) > self._round_began
         ]
 
     def shares(self) -> tuple[float, float]:
@@ -102,7 +102,7 @@ class NetworkedSwarm(Network):
             right = decision in self.scenario.right_answers_in(self.round)
             return right, decision != NO_VOTE and not right
         sound = [self.robots[name] for name in self._names[: self.scenario.sound_robots]]
-        return shares_of(truths, [robot.mind.belief.answer_of for robot in sound])
+        return shares_of(truths, [robot.agent.belief.answer_of for robot in sound])
 
     def start(self, name: str) -> Peer:
         boot = self._draws.getrandbits(48)
@@ -141,7 +141,7 @@ class NetworkedSwarm(Network):
     def _neighbours_of(self, sender: str) -> list[str]:
         if sender not in self._neighbours:
             names = [sender, *(name for name in self._names if name != sender)]
-            places = [self.robots[name].mind.position for name in names]
+            places = [self.robots[name].agent.position for name in names]
             near = within_reach(self._played, names, places, self._wiring.in_round(self.round))
             self._neighbours[sender] = [names[number] for number in near]
         return self._neighbours[sender]

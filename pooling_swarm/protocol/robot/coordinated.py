@@ -71,13 +71,13 @@ class CoordinatedRobot(Robot):
         waits = self._last_led == -math.inf and rule_of(self.scenario).tick
         if waits or not self.keeps_rounds:
             return []
-        return self._update(self.mind.passing_round(), now)
+        return self._update(self.agent.passing_round(), now)
 
     def _on_heartbeat(self, now: float) -> list[Message]:
         if now - self._last_led > self.times.lease:
             self._leader = None
         if now - self._last_led > _LEASES_OF_TRUST * self.times.lease:
-            self.mind.decision = NO_VOTE
+            self.agent.decision = NO_VOTE
         if self.scenario.live.lockstep:
             return self._stay_known(now)
         replica = self.replica
@@ -85,13 +85,13 @@ class CoordinatedRobot(Robot):
         replica.members.note_presence(own, _PRESENT, self._clock(now), now, heard=True)
         replica.members.expire(now)
         replica.tidy()
-        self.mind.refresh(now)
+        self.agent.refresh(now)
         return [self._speak(now)]
 
     def _stay_known(self, now: float) -> list[Message]:
         """Lock-step loses only what is sent before it starts, so any opinion will do for one."""
         spoken = self.serial > self._serial_at_heartbeat
-        if not (self.mind.updates or self.mind.pools):
+        if not (self.agent.updates or self.agent.pools):
             self._clock(now)
             self.replica.owe_again(list(self.replica.records))
         opinions: list[Message] = [] if spoken else [self._speak(now)]
@@ -133,7 +133,7 @@ class CoordinatedRobot(Robot):
             return self._on_pool(message, now)
         if isinstance(message, Tick) and message.round > self._last_tick:
             self._last_tick = message.round
-            return self._update(self.mind.passing_round(), now)
+            return self._update(self.agent.passing_round(), now)
         if isinstance(message, Heartbeat):
             self._note_hearing(message, now)
             self._mend(message, now)
@@ -176,16 +176,16 @@ class CoordinatedRobot(Robot):
         Adopting a pool outdates every opinion sent before it. That alone stops a pool from being
         applied twice or after a newer one, whoever sent it.
         """
-        mind, kept, time = self.mind, len(self._since_last_pool), self._clock(now)
-        if pool.parts and not mind.stuck:
+        agent, kept, time = self.agent, len(self._since_last_pool), self._clock(now)
+        if pool.parts and not agent.stuck:
             self.replica.merge(pool.parts, time)
         for member, quoted in enumerate(pool.adopters):
-            unseen = mind.updates - quoted.updates
-            ours = (quoted.writer, quoted.pools) == (self.replica.writer, mind.pools)
+            unseen = agent.updates - quoted.updates
+            ours = (quoted.writer, quoted.pools) == (self.replica.writer, agent.pools)
             if ours and 0 <= unseen <= kept:
                 since = list(islice(self._since_last_pool, kept - unseen, None))
-                mind.adopt(pool, member, since, time)
-                mind.last_pool = now
+                agent.adopt(pool, member, since, time)
+                agent.last_pool = now
                 self._since_last_pool.clear()
                 return [self._speak(now)]
         raise RejectedError('late or repeated')

@@ -5,9 +5,9 @@ import random
 from functools import partial
 
 from pooling_swarm.protocol.census import Census
-from pooling_swarm.protocol.earshot import earshot_of
 from pooling_swarm.protocol.health import problems_of, status_of, waiting_for
 from pooling_swarm.protocol.incidents import RejectedError
+from pooling_swarm.protocol.neighbours import neighbours_of
 from pooling_swarm.protocol.pools import (
     Wiring,
     fit_to_pool,
@@ -70,9 +70,9 @@ class GossipRobot(Robot):
 
     def _on_round(self, now: float) -> list[Message]:
         if self._running and feels_time(self.scenario):
-            self._update(self.mind.passing_round(), now)
-        self.mind.refresh(self._clock(now))
-        self.reporter.report(now, partial(earshot_of, self.census))
+            self._update(self.agent.passing_round(), now)
+        self.agent.refresh(self._clock(now))
+        self.reporter.report(now, partial(neighbours_of, self.census))
         # Speaking before pooling lets the others hear new evidence before it is diluted.
         ours = self.census.opinions.get(self.name)
         # A rule that pools beliefs does so in each round. Records need only be sent as they change.
@@ -107,8 +107,8 @@ class GossipRobot(Robot):
         members = group_around(self.scenario, ours, heard, self._draws, self._layout())
         if len(members) > 1:
             try:
-                self.mind.adopt(pool_of(members, self.epoch, self._draws.random()), 0, (), now)
-                self.mind.last_pool = now
+                self.agent.adopt(pool_of(members, self.epoch, self._draws.random()), 0, (), now)
+                self.agent.last_pool = now
             except RejectedError as rejection:
                 self.incidents.note(rejection, now)
 
@@ -124,7 +124,7 @@ class GossipRobot(Robot):
 
     def _reaches_us(self, theirs: Opinion) -> bool:
         """In an experiment the transport carries everything, so the robot plays the radio."""
-        names, places = [self.name, theirs.robot], [self.mind.position, position_in(theirs)]
+        names, places = [self.name, theirs.robot], [self.agent.position, position_in(theirs)]
         return theirs.robot in (self.name, '') or bool(
             within_reach(self.scenario, names, places, self._layout())
         )

@@ -5,12 +5,12 @@ from collections.abc import Callable
 
 from pooling_swarm.arrays import Floats
 from pooling_swarm.protocol.peer import Peer
+from pooling_swarm.protocol.robot.agent import Agent
+from pooling_swarm.protocol.robot.detector_stats import DetectorStats
 from pooling_swarm.protocol.robot.intake import BAD_READINGS, Intake
-from pooling_swarm.protocol.robot.mind import Mind
-from pooling_swarm.protocol.robot.track_record import TrackRecord
 from pooling_swarm.protocol.wire.fields import LONGEST_TEXT
 from pooling_swarm.protocol.wire.limits import room_for_a_part
-from pooling_swarm.protocol.wire.messages import REPORT, Earshot, Prospect, Report
+from pooling_swarm.protocol.wire.messages import REPORT, Neighbours, Prospect, Report
 from pooling_swarm.protocol.wire.packets import cost_of
 from pooling_swarm.replication.store import Part, age_of
 from pooling_swarm.results.problems import Problem
@@ -20,14 +20,14 @@ _SECONDS_WITHOUT_ODOM = 30.0
 # A problem whose figures alone have changed waits this long.
 _SECONDS_FOR_FIGURES = 10.0
 _MOST_PASSED_ON = 3
-_LOOKS_A_CYCLE, _WITH_EARSHOT = 30, 3
+_LOOKS_A_CYCLE, _WITH_NEIGHBOURS = 30, 3
 _NEARLY_ALL = 0.8
 _LONG = 2**32 - 1
 
 
 class Reporter:
-    def __init__(self, robot: Peer, intake: Intake, mind: Mind) -> None:
-        self._robot, self._intake, self._mind = robot, intake, mind
+    def __init__(self, robot: Peer, intake: Intake, agent: Agent) -> None:
+        self._robot, self._intake, self._agent = robot, intake, agent
         self.last_placed = math.inf
         #: What its transport finds amiss, for the swarm's status.
         self.transport_problems: list[str] = []
@@ -35,30 +35,32 @@ class Reporter:
         self.restart()
 
     def restart(self) -> None:
-        self.track_record = TrackRecord(len(self._robot.scenario.names))
+        self.detector = DetectorStats(len(self._robot.scenario.names))
         self._looked = self._written = -math.inf
         self._looks = 0
-        self._earshot: Earshot | None = None
+        self._neighbours: Neighbours | None = None
         self._said: tuple[object, object] = None, None
 
     def note(self, log_likelihood: Floats | None, now: float) -> None:
         """A reading, with what it says of the question itself."""
         if log_likelihood is None:
-            self.track_record.count(now)
+            self.detector.count(now)
         else:
-            self.track_record.note(log_likelihood, now)
+            self.detector.note(log_likelihood, now)
 
-    def report(self, now: float, earshot: Callable[[], Earshot | None] = lambda: None) -> None:
-        robot, record = self._robot, self.track_record
+    def report(
+        self, now: float, neighbours: Callable[[], Neighbours | None] = lambda: None
+    ) -> None:
+        robot, record = self._robot, self.detector
         if now - self._looked < robot.times.report:
             return
-        self._looked, outlook = now, self._mind.belief.outlook()
+        self._looked, outlook = now, self._agent.belief.outlook()
         # In packets, which evidence must share, only a few reports say whom it hears.
-        says = not self._room or self._looks % _LOOKS_A_CYCLE >= _LOOKS_A_CYCLE - _WITH_EARSHOT
-        problems, heard = self._to_pass_on(now), earshot() if says else None
-        self._looks, self._earshot = self._looks + 1, heard or self._earshot
+        says = not self._room or self._looks % _LOOKS_A_CYCLE >= _LOOKS_A_CYCLE - _WITH_NEIGHBOURS
+        problems, heard = self._to_pass_on(now), neighbours() if says else None
+        self._looks, self._neighbours = self._looks + 1, heard or self._neighbours
         gist = self._intake.observations, outlook, [code for code, *_ in problems]
-        details = problems, self._earshot
+        details = problems, self._neighbours
         figures_due = details != self._said[1] and now - self._written >= _SECONDS_FOR_FIGURES
         if gist == self._said[0] and not figures_due:
             return
@@ -80,13 +82,13 @@ class Reporter:
         sporadic = robot.has_subjects and not robot.has_places
         patience = longest if sporadic else robot.times.settled, longest
         if robot.scenario.updating.sensing and (
-            seconds := self.track_record.seconds_silent(now, *patience)
+            seconds := self.detector.seconds_silent(now, *patience)
         ):
             problems.append(Problem('silent', round(seconds)))
-        if (lasting := self.track_record.errors_last) is not None:
+        if (lasting := self.detector.errors_last) is not None:
             suited = math.ceil(2 * lasting) if lasting > 0.5 else round(2 * lasting + 0.05, 1)
             problems.append(Problem('persistent', f'{lasting:.3g}', suited))
-        empty = self.track_record.share_empty
+        empty = self.detector.share_empty
         if empty >= _NEARLY_ALL and robot.scenario.absent_index is None:
             problems.append(Problem('absent', f'{empty:.0%}'))
         if robot.incidents.has_labels(now):
@@ -117,7 +119,7 @@ class Reporter:
         whole = report._replace(problems=report.problems[:1])
         if self._excess(whole) <= 0:
             return whole
-        report = whole._replace(earshot=None)
+        report = whole._replace(neighbours=None)
         if report.problems and (excess := self._excess(report)) > 0:
             *rest, last = report.problems[0]
             cut = last.encode()[:-excess].decode(errors='ignore')

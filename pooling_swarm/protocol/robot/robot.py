@@ -13,12 +13,12 @@ from pooling_swarm.protocol.incidents import RejectedError
 from pooling_swarm.protocol.names import is_robot_name
 from pooling_swarm.protocol.peer import Peer
 from pooling_swarm.protocol.reasons import explain
+from pooling_swarm.protocol.robot.agent import Agent
 from pooling_swarm.protocol.robot.belief import Observed, Update
 from pooling_swarm.protocol.robot.explorer import Explorer
 from pooling_swarm.protocol.robot.hearing import Hearing
 from pooling_swarm.protocol.robot.intake import Intake, read_position
 from pooling_swarm.protocol.robot.labels import Detection, Labels
-from pooling_swarm.protocol.robot.mind import Mind
 from pooling_swarm.protocol.robot.reporter import Reporter
 from pooling_swarm.protocol.robot.view import View
 from pooling_swarm.protocol.verdicts import Finding, unseen
@@ -48,7 +48,7 @@ _SECONDS_BETWEEN_CHOICES = 0.9
 
 
 class Robot(Peer):
-    """An observation passes the `intake` and changes the `mind`. The kinds of robot differ only in
+    """An observation passes the `intake` and changes the `agent`. The kinds of robot differ only in
     how they pool and learn of the decision."""
 
     def __init__(
@@ -61,10 +61,10 @@ class Robot(Peer):
         check_packet(self.scenario, name)
         self.name = name
         self.intake = Intake()
-        self.mind = Mind(self, name, run)
+        self.agent = Agent(self, name, run)
         self.view, self._explorer = View(self.scenario), Explorer(name)
         self.hearing = Hearing()
-        self.reporter = Reporter(self, self.intake, self.mind)
+        self.reporter = Reporter(self, self.intake, self.agent)
         self.left = False
         self._begun: float | None = None
         self._time, self._explored = 0.0, -math.inf
@@ -74,24 +74,24 @@ class Robot(Peer):
 
     @property
     def belief(self) -> tuple[float, ...]:
-        return self.mind.belief.probabilities
+        return self.agent.belief.probabilities
 
     @property
     def decision(self) -> str:
         """What to act on: the swarm's consensus as this robot knows it, or ''."""
-        return self.name_of(self.mind.decision)
+        return self.name_of(self.agent.decision)
 
     @property
     def explore(self) -> str:
         """The subject that this robot should look at next or, with none, the option to measure."""
         if not self.has_subjects:
-            return self.name_of(self.mind.surveyor.target)
+            return self.name_of(self.agent.surveyor.target)
         due = self._time - self._explored >= _SECONDS_BETWEEN_CHOICES
         if due and not self._explorer.is_busy(self._time):
             self._explored = time = self._time
             heard = [one.opinion for one in self.replica.members.present.values() if one.opinion]
             others = [each.place[:2] for each in heard if each.place and each.robot != self.name]
-            findings, at = self._findings(time, patient=True), self.mind.position
+            findings, at = self._findings(time, patient=True), self.agent.position
             self._explorer.choose(findings, self.view.atlas, at, others, self.scenario, time)
         return self._explorer.target
 
@@ -108,7 +108,7 @@ class Robot(Peer):
 
     def verdict(self, now: float, subject: str = '', *, since: float = -math.inf) -> Verdict:
         """What this robot concludes from the evidence that it holds, or from that made `since`."""
-        return self.mind.belief.verdict(self._clock(now), subject, since)
+        return self.agent.belief.verdict(self._clock(now), subject, since)
 
     def verdicts(self, now: float, *, patient: bool = False) -> dict[str, Verdict]:
         """By subject, of the places and all that anybody has observed. The question itself is ''.
@@ -120,7 +120,7 @@ class Robot(Peer):
         """How sure the decision is. `confirmed` is a time on the transport's clock."""
         verdict, rule = self.verdict(now), rule_of(self.scenario)
         grounds: tuple[int, int, float | None] = (
-            self.mind.support if self.decision else (0, 0, None)
+            self.agent.support if self.decision else (0, 0, None)
         )
         if rule.READS_RECORDS and verdict.answer == self.decision:
             grounds = verdict.witnesses, verdict.observations, round(now - (verdict.age or 0), 6)
@@ -135,30 +135,30 @@ class Robot(Peer):
 
     def opinion(self, now: float) -> Opinion:
         """Its own state, with no records."""
-        mind, exact, time = self.mind, self.scenario.live.lockstep, self._clock(now)
+        agent, exact, time = self.agent, self.scenario.live.lockstep, self._clock(now)
         return Opinion(
             epoch=self.resets.epoch,
             robot=self.name,
             writer=self.replica.writer,
             serial=self.next_serial(),
-            pools=mind.pools,
-            updates=mind.updates,
-            row=mind.belief.row,
-            belief=mind.belief.probabilities,
-            decision=mind.decision,
-            place=Place(*mind.position, mind.partners) if mind.position else None,
+            pools=agent.pools,
+            updates=agent.updates,
+            row=agent.belief.row,
+            belief=agent.belief.probabilities,
+            decision=agent.decision,
+            place=Place(*agent.position, agent.partners) if agent.position else None,
             hearing=100 if exact else self.hearing.percent(now, self.times.lease),
             uptime=age_of(self.replica.members.all[self.replica.writer].started, time),
             left=self.left,
-            adopted=mind.adopted,
-            explore=mind.surveyor.target if exact else NO_VOTE,
+            adopted=agent.adopted,
+            explore=agent.surveyor.target if exact else NO_VOTE,
         )
 
     def leave(self, now: float) -> list[Message]:
         """Sign off, so that no quorum waits for this robot. It then says nothing more."""
         if self.left:
             return []
-        self.left, self.mind.decision = True, NO_VOTE
+        self.left, self.agent.decision = True, NO_VOTE
         return [self._speak(now) for _ in range(_FAREWELLS)]
 
     def on_start(self, now: float) -> None:
@@ -203,7 +203,7 @@ class Robot(Peer):
         classified: bool = False,
     ) -> list[Message]:
         """Take in one frame: for each thing in it, the (label, score) of some or all classes."""
-        self.reporter.track_record.note_frame(empty=not any(things))
+        self.reporter.detector.note_frame(empty=not any(things))
         self.incidents.note_labels(self._labels.strays(things), now, log=True)
         try:
             values = self._labels.likelihood(things, classified=classified)
@@ -234,7 +234,7 @@ class Robot(Peer):
         frame: str = '',
     ) -> list[Message]:
         """Take in one frame of things that each have a position, and so are about its place."""
-        self.reporter.track_record.note_running(now)
+        self.reporter.detector.note_running(now)
         try:
             places = self.view.sort(things, self.view.to_map(frame, points), now)
         except RejectedError as rejection:
@@ -244,7 +244,7 @@ class Robot(Peer):
 
     def _findings(self, time: float, *, patient: bool) -> dict[str, Finding]:
         places = dict.fromkeys(self.view.atlas.listed, unseen(self.scenario))
-        return places | self.mind.belief.findings(time, patient=patient)
+        return places | self.agent.belief.findings(time, patient=patient)
 
     @cached_property
     def _labels(self) -> Labels:
@@ -257,7 +257,7 @@ class Robot(Peer):
             self._begun = time
             if (self.replica.writer, NAME) not in self.replica.records:
                 self.replica.write(NAME, self.name, time)
-            self.mind.begin(time)
+            self.agent.begin(time)
         return time
 
     def _handle(self, message: Message, now: float) -> list[Message]:
@@ -265,12 +265,12 @@ class Robot(Peer):
         if not isinstance(message, Reading):
             return self._hear(message, now)
         if isinstance(message, Pose):
-            self.mind.position, self.reporter.last_placed = read_position(message), now
-            self.view.move(self.mind.position, message.heading, now)
-            return self._report_move(self.mind.position, now)
+            self.agent.position, self.reporter.last_placed = read_position(message), now
+            self.view.move(self.agent.position, message.heading, now)
+            return self._report_move(self.agent.position, now)
         if isinstance(message, Measurement):
             return self._measure(self.intake.admit_measurement(self.scenario, message, now), now)
-        self.reporter.track_record.note_running(now)
+        self.reporter.detector.note_running(now)
         if not message.subject and (place := self.view.nearest(now)):
             message = message._replace(subject=place)
         try:
@@ -280,34 +280,34 @@ class Robot(Peer):
                 self.incidents.note_labels([message.hypothesis], now, log=False)
             raise
         if not counts:
-            self.mind.blend(Observed(log_likelihood, message.subject))
+            self.agent.blend(Observed(log_likelihood, message.subject))
             return []
         if not self.scenario.live.lockstep:
             self.reporter.note(None if message.subject else log_likelihood, now)
         self._explorer.note_look(message.subject)
-        return self._update(self.mind.observation(log_likelihood, message.subject), now)
+        return self._update(self.agent.observation(log_likelihood, message.subject), now)
 
     def _measure(self, values: Floats, now: float) -> list[Message]:
         self.reporter.note(None, now)
-        update, time = self.mind.surveyor.update_for(values), self._clock(now)
-        self.mind.update(update, time)
-        if not self.mind.stuck:
-            self.mind.surveyor.move_on_if_due(values, time)
+        update, time = self.agent.surveyor.update_for(values), self._clock(now)
+        self.agent.update(update, time)
+        if not self.agent.stuck:
+            self.agent.surveyor.move_on_if_due(values, time)
         return self._report_update(update, now)
 
     def _update(self, update: Update, now: float) -> list[Message]:
-        self.mind.update(update, self._clock(now))
+        self.agent.update(update, self._clock(now))
         return self._report_update(update, now)
 
     def _learn(self, decision: int, support: tuple[int, int], now: float) -> None:
-        self.mind.decision, self.mind.support = decision, (*support, now)
+        self.agent.decision, self.agent.support = decision, (*support, now)
         if decision != NO_VOTE:
             if self._last_decision not in (decision, NO_VOTE):
-                self.reporter.track_record.forget_runs()
+                self.reporter.detector.forget_runs()
             self._last_decision = decision
 
     def _own_obstacle(self) -> str:
-        outlook = self.mind.belief.outlook()
+        outlook = self.agent.belief.outlook()
         return explain(outlook, self.scenario) if outlook else ''
 
     def _concerns(self, now: float) -> list[str]:
@@ -317,12 +317,12 @@ class Robot(Peer):
             concerns.append(f'waiting for: {self.waiting_for}')
         if not self.scenario.updating.sensing:
             concerns.append('sensing is paused')
-        if self.mind.position is None and world_of(self.scenario).reach(self.scenario) is not None:
+        if self.agent.position is None and world_of(self.scenario).reach(self.scenario) is not None:
             concerns.append('no odom yet, so no pool can form')
         if self.intake.last_evidence is None and not self.has_subjects:
             concerns.append('no evidence yet')
         if self.size > 1 and self.scenario.pools.pools_per_round:
-            if (last := self.mind.last_pool) is None:
+            if (last := self.agent.last_pool) is None:
                 concerns.append('no pool yet')
             elif now - last > _SECONDS_BEFORE_CONCERN:
                 concerns.append(f'no pool for {now - last:.0f} s')
@@ -331,7 +331,7 @@ class Robot(Peer):
     def _restart(self, now: float) -> list[Message]:
         self.reporter.restart()
         self.intake.restart()
-        self.mind.restart()
+        self.agent.restart()
         self._explorer, self._explored = Explorer(self.name), -math.inf
         self._rejoin()
         self._begun = None
@@ -342,7 +342,7 @@ class Robot(Peer):
         if self.size != scenario.robots and rule_of(scenario).ENTRY_PER_ROBOT:
             with suppress(InputError):  # Such as a `faulty` that this size has no room for.
                 scenario = scenario.replace(robots=self.size, pool_size=None, pools_per_round=1)
-        self.mind.retune(scenario)
+        self.agent.retune(scenario)
         self.view.retune(scenario)
 
     @property

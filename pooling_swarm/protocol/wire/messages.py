@@ -76,7 +76,7 @@ class Prospect(NamedTuple):
     others: Choices
 
 
-class Earshot(NamedTuple):
+class Neighbours(NamedTuple):
     """The robots that one hears for itself, each by the last 16 bits of its writer."""
 
     robots: Count
@@ -94,7 +94,7 @@ class Report(NamedTuple):
     #: Each is a code and its fields.
     problems: Annotated[tuple[tuple[str, ...], ...], Several(fields.Complaint())] = ()
     prospect: Annotated[Prospect | None, Maybe(Record(Prospect))] = None
-    earshot: Annotated[Earshot | None, Maybe(Record(Earshot))] = None
+    neighbours: Annotated[Neighbours | None, Maybe(Record(Neighbours))] = None
 
 
 class Summary(NamedTuple):

@@ -51,7 +51,7 @@ def flatten(part: Part) -> list[Any]:
     writer, topic, version, age, value, pieces = part
     if isinstance(value, Head):
         return [writer, topic, version, age, *_flat_evidence(count_of(version), value, pieces)]
-    if topic == REPORT and not value.earshot:
+    if topic == REPORT and not value.neighbours:
         return [writer, topic, version, age, *value[:-1]]
     if topic == PRESENCE:
         return [writer, topic, version, age, stance_number(value)]

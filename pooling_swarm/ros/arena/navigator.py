@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from pooling_swarm.arrays import Floats
 from pooling_swarm.scenario import Scenario
-from pooling_swarm.worlds.arena.doorways import Lookouts
+from pooling_swarm.worlds.arena.doorways import Viewpoints
 from pooling_swarm.worlds.arena.keys import CONTROL_PERIOD, TURN_RATE, Walk
 from pooling_swarm.worlds.arena.sites import MarkedSites, Point
 
@@ -26,7 +26,7 @@ _SECONDS_OF_PATIENCE, _SECONDS_OF_WANDERING = 12.0, 3.0
 class Navigator:
     """Drives at a berth, and keeps to one side of what is in the way. It has no map."""
 
-    def __init__(self, scenario: Scenario, slot: int, sites: Lookouts | None = None) -> None:
+    def __init__(self, scenario: Scenario, slot: int, sites: Viewpoints | None = None) -> None:
         self._question, self._walk = scenario.question, scenario.section(Walk)
         self._sites, self._slot = sites or MarkedSites(scenario), slot
         #: What the robot last said on these topics.

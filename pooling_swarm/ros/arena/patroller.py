@@ -2,16 +2,16 @@
 
 from pooling_swarm.ros.arena.navigator import Navigator
 from pooling_swarm.scenario import Scenario
-from pooling_swarm.worlds.arena.doorways import Lookouts
+from pooling_swarm.worlds.arena.doorways import Viewpoints
 
 
 class Patroller(Navigator):
     """Stays at each place for `visit_looks` seconds, in which its detector looks once a second."""
 
     def __init__(self, scenario: Scenario, slot: int) -> None:
-        lookouts = Lookouts(scenario)
-        super().__init__(scenario, slot, lookouts)
-        self._beat, self._stay = lookouts.beat(slot), scenario.sensors.visit_looks
+        viewpoints = Viewpoints(scenario)
+        super().__init__(scenario, slot, viewpoints)
+        self._beat, self._stay = viewpoints.beat(slot), scenario.sensors.visit_looks
         self._visits, self._stayed = 0, 0.0
 
     def on_time(self, seconds: float) -> None:

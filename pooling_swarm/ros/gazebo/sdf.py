@@ -5,7 +5,7 @@ from itertools import groupby
 from pooling_swarm.results.palette import Colour, colours_of
 from pooling_swarm.ros.gazebo.world_file import merged
 from pooling_swarm.scenario import Scenario
-from pooling_swarm.worlds.arena.doorways import Blockage, Box, Lookouts
+from pooling_swarm.worlds.arena.doorways import Blockage, Box, Viewpoints
 from pooling_swarm.worlds.arena.floor import Floor, laid_floor
 from pooling_swarm.worlds.arena.keys import CONTROL_PERIOD, RADIUS, Arena
 from pooling_swarm.worlds.arena.ranging import BEAMS, BEARINGS
@@ -36,7 +36,7 @@ def world_text(scenario: Scenario, *, window: bool, real_time_factor: float) -> 
     if camera or file:
         systems += _system('sensors', 'Sensors', '<render_engine>ogre2</render_engine>')
     if scenario.subjects.placed:
-        poses, marks = Lookouts(scenario).start_poses(), _bare(size)
+        poses, marks = Viewpoints(scenario).start_poses(), _bare(size)
     elif scenario.sensors.measuring:
         sites = MarkedSites(scenario)
         poses, marks = sites.start_poses(), _discs(sites, colours) + ('' if file else _bare(size))

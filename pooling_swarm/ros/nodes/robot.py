@@ -119,11 +119,11 @@ class RobotNode(PeerNode[Robot]):
         figures: dict[str, object] = {
             'decision': robot.decision,
             'observations': robot.observations,
-            'pools': robot.mind.pools,
+            'pools': robot.agent.pools,
         }
         for what, last in (
             ('evidence', robot.intake.last_evidence),
-            ('pool', robot.mind.last_pool),
+            ('pool', robot.agent.last_pool),
         ):
             figures[f'seconds since {what}'] = 'never' if last is None else f'{now - last:.1f}'
         if robot.incidents.labels:

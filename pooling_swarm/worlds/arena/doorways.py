@@ -29,7 +29,7 @@ class Blockage(Section):
     box_out: float = key(60.0, number(0, 1e9), 'Gazebo: seconds after which it is moved out')
 
 
-class Lookouts:
+class Viewpoints:
     """Robots look at each place from the side that faces the origin."""
 
     def __init__(self, scenario: Scenario) -> None:
@@ -93,7 +93,7 @@ def check(scenario: Scenario) -> None:
             raise refusal(scenario, name, 'a patrol in Gazebo does not play it')
     check_hypotheses(scenario)
     check_walk(scenario)
-    places, lookouts = atlas_of(scenario).listed, Lookouts(scenario)
+    places, viewpoints = atlas_of(scenario).listed, Viewpoints(scenario)
     if scenario.robots > len(places):
         raise refusal(scenario, 'robots', f'each starts at a place, and there are {len(places)}')
     if _STAND_OFF * scenario.subjects.view_range < SPACING:
@@ -103,7 +103,8 @@ def check(scenario: Scenario) -> None:
         if distances(shape, _ORIGIN)[0] < _STAND_OFF * scenario.subjects.view_range + SPACING:
             why = f'{name} is too near the origin for a robot to look at it from that side'
             raise refusal(scenario, 'view_range', why)
-        if max(map(abs, lookouts.berth(site, 0))) + RADIUS > scenario.section(Arena).arena_size / 2:
+        farthest = max(map(abs, viewpoints.berth(site, 0))) + RADIUS
+        if farthest > scenario.section(Arena).arena_size / 2:
             raise refusal(scenario, 'arena_size', f'it must hold the robot that looks at {name}')
     blockage = scenario.section(Blockage)
     if blockage.box_place:

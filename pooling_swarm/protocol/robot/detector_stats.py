@@ -18,7 +18,7 @@ _WAITS_OF_PATIENCE, _WAITS_REMEMBERED = 3, 30
 _FRAMES_REMEMBERED, _LEAST_FRAMES = 200, 10
 
 
-class TrackRecord:
+class DetectorStats:
     def __init__(self, hypotheses: int) -> None:
         self._recent = np.zeros(hypotheses)
         self._first = self._last = math.inf

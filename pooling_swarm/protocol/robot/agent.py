@@ -22,7 +22,7 @@ from pooling_swarm.rules.shared.voting import NO_VOTE
 from pooling_swarm.scenario import Scenario
 
 
-class Mind:
+class Agent:
     def __init__(self, owner: Peer, name: str, run: int) -> None:
         scenario, rule = owner.scenario, rule_of(owner.scenario)
         self.belief: Belief = (
