@@ -2,7 +2,7 @@
 
 A rule is a module of functions over a row of floats. They write in place, allocate nothing and
 keep to the Python that Numba compiles, so the engine and a live robot run the very same code.
-`interface` has the parts of a rule, and `defaults` those that it may leave out.
+`interface` has the parts that a rule must have, and those that it may.
 """
 
 from types import ModuleType
@@ -13,7 +13,6 @@ from pooling_swarm.rules import (
     bayes_bots,
     cross_inhibition,
     dc,
-    defaults,
     dempster,
     dmmd,
     dmvd,
@@ -29,14 +28,14 @@ from pooling_swarm.rules import (
     voter,
     yager,
 )
-from pooling_swarm.rules.interface import REQUIRED, Rule, checked
+from pooling_swarm.rules.interface import OPTIONAL, REQUIRED, Rule, checked
 from pooling_swarm.rules.shared.surveying import entries_for_measurements
 from pooling_swarm.scenario import Scenario, refusal
 from pooling_swarm.scenario.plug_ins import Extension, Family, fill_in
 
 
 def _adopt(module: ModuleType) -> tuple[Rule[object], Extension]:
-    fill_in(module, defaults)
+    fill_in(module, Rule, *OPTIONAL)
     if not isinstance(module, Rule):
         raise InputError(
             f'lacks {", ".join(each for each in REQUIRED if each not in vars(module))}'

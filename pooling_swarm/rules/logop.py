@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from pooling_swarm.arrays import Floats
-from pooling_swarm.rules import defaults, log_belief, sprod
+from pooling_swarm.rules import log_belief, sprod
 from pooling_swarm.rules.log_belief import probabilities
-from pooling_swarm.rules.shared.dials import Dials
+from pooling_swarm.rules.shared.dials import THRESHOLDS, Dials
 from pooling_swarm.rules.sprod import AUTO
 from pooling_swarm.scenario import Scenario, Section, derived, refusal
 from pooling_swarm.scenario.values import number, numbers
@@ -60,9 +60,9 @@ def configure(scenario: Scenario) -> Floats:
 
 def dials(scenario: Scenario) -> Dials:
     given = scenario.section(Weights)
-    return (
-        defaults.dials(scenario) if given.robot_weights or given.beta_a else sprod.dials(scenario)
-    )
+    if given.robot_weights or given.beta_a:
+        return {'consensus_threshold': THRESHOLDS}
+    return sprod.dials(scenario)
 
 
 def width(scenario: Scenario) -> int:

@@ -1,7 +1,7 @@
 """The one schema behind YAML files, ROS parameters, launch arguments and flags."""
 
 from pooling_swarm.scenario.catalogue import all_keys, find_key, refuse_typos, standard_keys
-from pooling_swarm.scenario.checks import refusal
+from pooling_swarm.scenario.draft import refusal
 from pooling_swarm.scenario.files import read_keys, write_keys
 from pooling_swarm.scenario.keys import Key, Section, derived, key
 from pooling_swarm.scenario.scenario import Scenario

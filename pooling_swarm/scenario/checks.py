@@ -1,21 +1,12 @@
 """Combinations of keys that are impossible, though each value alone is allowed."""
 
-import reprlib
-from typing import TYPE_CHECKING
-
 from pooling_swarm.errors import InputError
-from pooling_swarm.scenario import values
-
-if TYPE_CHECKING:
-    from pooling_swarm.scenario.scenario import Scenario
-
-#: The keys whose value is the name of a hypothesis.
-NAMING_KEYS = ('truth', 'new_truth', 'decoy', 'absent')
+from pooling_swarm.scenario.draft import Draft, refusal
 
 _MOST_CELLS_IN_RANGE = 20
 
 
-def check(scenario: 'Scenario') -> None:
+def check(scenario: Draft) -> None:
     _check_hypotheses(scenario)
     _check_measurements(scenario)
     _check_flaws(scenario)
@@ -26,29 +17,7 @@ def check(scenario: 'Scenario') -> None:
         extension.check(scenario)
 
 
-def refusal(scenario: 'Scenario', key: str, instead: str) -> InputError:
-    value = scenario[key]
-    shown = str(value).lower() if isinstance(value, bool) else reprlib.repr(values.label_of(value))
-    return InputError(f'{key}: {shown} is not allowed; {instead}')
-
-
-def named_hypothesis(scenario: 'Scenario', key: str) -> int:
-    return _index_of(scenario, key, scenario[key], 'it')
-
-
-def named_hypotheses(scenario: 'Scenario', key: str) -> list[int]:
-    return [_index_of(scenario, key, name, 'each') for name in scenario[key] or ()]
-
-
-def _index_of(scenario: 'Scenario', key: str, name: str, subject: str) -> int:
-    index = scenario.question.index_of(name)
-    if index is None:
-        names = reprlib.repr(scenario.names)
-        raise refusal(scenario, key, f'{subject} must be one of the hypotheses {names}')
-    return index
-
-
-def _check_hypotheses(scenario: 'Scenario') -> None:
+def _check_hypotheses(scenario: Draft) -> None:
     count = len(scenario.names)
     for key, what, lists in (
         ('prior', 'probability', scenario.question.priors),
@@ -67,7 +36,7 @@ def _check_hypotheses(scenario: 'Scenario') -> None:
         )
 
 
-def _check_measurements(scenario: 'Scenario') -> None:
+def _check_measurements(scenario: Draft) -> None:
     bounds = scenario.surveying.quality_range
     if len(bounds) != 2 or bounds[0] >= bounds[1]:
         raise refusal(scenario, 'quality_range', 'it must be two numbers, the lower first')
@@ -85,7 +54,7 @@ def _check_measurements(scenario: 'Scenario') -> None:
         raise refusal(scenario, name, "it must be 0, as a measurement's error is quality_noise")
 
 
-def _check_flaws(scenario: 'Scenario') -> None:
+def _check_flaws(scenario: Draft) -> None:
     sensors = scenario.sensors
     if len(sensors.hard_noise) > 2 or sensors.hard_noise[0] > sensors.hard_noise[-1]:
         raise refusal(scenario, 'hard_noise', 'it must be one share, or two with the lower first')
@@ -98,12 +67,12 @@ def _check_flaws(scenario: 'Scenario') -> None:
             require_absent(scenario, name)
 
 
-def require_absent(scenario: 'Scenario', key: str) -> None:
+def require_absent(scenario: Draft, key: str) -> None:
     if scenario.absent_index is None:
         raise refusal(scenario, key, 'it needs absent, the hypothesis that nothing is there')
 
 
-def _check_places(scenario: 'Scenario') -> None:
+def _check_places(scenario: Draft) -> None:
     keys = scenario.subjects
     if keys.places and keys.place_size:
         raise refusal(scenario, 'place_size', 'give either it or places')
@@ -116,7 +85,7 @@ def _check_places(scenario: 'Scenario') -> None:
         raise refusal(scenario, 'keepout', 'it needs places or place_size')
 
 
-def _check_problem(scenario: 'Scenario') -> None:
+def _check_problem(scenario: Draft) -> None:
     if quality := scenario.facts.quality:
         if quality.count(max(quality)) > 1 and not scenario.sensors.measuring:
             raise refusal(scenario, 'quality', 'one option must be the best')
@@ -126,7 +95,7 @@ def _check_problem(scenario: 'Scenario') -> None:
             raise refusal(scenario, 'alpha', 'for comparisons of quality it must be at most 0.5')
     if scenario.sound_robots < 1:
         raise refusal(scenario, 'stuck_fraction', 'with lying_fraction it must leave a sound robot')
-    if named_hypotheses(scenario, 'decoy_camps') and 'decoy' in scenario.stated:
+    if scenario.indices_of('decoy_camps') and 'decoy' in scenario.stated:
         raise refusal(scenario, 'decoy', 'give either it or decoy_camps')
     change, last = scenario.first_change, scenario.setup.max_rounds
     if scenario.hardships.change_round > last:
@@ -141,7 +110,7 @@ def _check_problem(scenario: 'Scenario') -> None:
         raise refusal(scenario, 'new_truth', 'it must differ from truth')
 
 
-def _check_swarm(scenario: 'Scenario') -> None:
+def _check_swarm(scenario: Draft) -> None:
     pools, live, robots = scenario.pools, scenario.live, scenario.robots
     if pools.pool_size < min(2, robots):
         raise refusal(scenario, 'pool_size', 'it must be at least 2, except for a lone robot')

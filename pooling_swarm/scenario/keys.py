@@ -3,17 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from pooling_swarm.scenario.values import NAME, NOTHING, Kind
 
-if TYPE_CHECKING:
-    from pooling_swarm.scenario.scenario import Scenario
-
 T = TypeVar('T')
 
-#: Works out a key's value from the rest of a scenario.
-Derivation = Callable[['Scenario'], object]
+#: Works out a key's value from a `Scenario`. That is made of keys, so it has no type here.
+Derivation = Callable[[Any], object]
 
 
 @dataclass(frozen=True)

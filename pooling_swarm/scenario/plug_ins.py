@@ -12,14 +12,11 @@ from functools import cache, cached_property
 from importlib import import_module, util
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pooling_swarm.errors import InputError
 from pooling_swarm.scenario.keys import Derivation, Key
 from pooling_swarm.scenario.values import is_word, user_path
-
-if TYPE_CHECKING:
-    from pooling_swarm.scenario.scenario import Scenario
 
 P = TypeVar('P', covariant=True)
 
@@ -31,7 +28,8 @@ class Extension:
     keys: Sequence[Key]
     #: For keys that are not its own.
     defaults: Mapping[str, Derivation]
-    check: Callable[['Scenario'], None]
+    #: Raises InputError for a `Scenario` that it cannot play.
+    check: Callable[[Any], None]
     #: Keys that it does not use, each with the value that sections then hold in its place.
     ignores: Mapping[str, object] = field(default_factory=dict)
 
@@ -117,10 +115,12 @@ class Family(Generic[P]):
         return module
 
 
-def fill_in(module: ModuleType, defaults: ModuleType) -> None:
-    """Give a plug-in each optional part that it leaves out."""
-    for part in defaults.__all__:
-        vars(module).setdefault(part, getattr(defaults, part))
+def fill_in(module: ModuleType, defaults: object, *protocols: type) -> None:
+    """Give a plug-in each part of these protocols that it leaves out."""
+    for protocol in protocols:
+        for part in (*vars(protocol), *protocol.__annotations__):
+            if not part.startswith('_'):
+                vars(module).setdefault(part, getattr(defaults, part))
 
 
 _finders: list[Callable[[], Iterable[Family[object]]]] = []
@@ -134,8 +134,3 @@ def register(find: Callable[[], Iterable[Family[object]]]) -> None:
 @cache
 def families() -> tuple[Family[object], ...]:
     return tuple(family for find in _finders for family in find())
-
-
-def has_outside_code(scenario: 'Scenario') -> bool:
-    """Such a plug-in may read files or lists of its own, which no digest of its code shows."""
-    return any(scenario[family.key] not in family.built_in for family in families())

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from pooling_swarm.errors import InputError
-from pooling_swarm.scenario.checks import NAMING_KEYS, refusal
+from pooling_swarm.scenario.draft import NAMING_KEYS, refusal
 from pooling_swarm.scenario.files import read_keys
 from pooling_swarm.scenario.scenario import Scenario
 

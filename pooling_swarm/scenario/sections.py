@@ -1,17 +1,15 @@
 """The sections that every scenario has. Rules and worlds add their own."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import Any, Literal, Protocol
 
 from pooling_swarm.scenario import values
 from pooling_swarm.scenario.absence import absence_among
 from pooling_swarm.scenario.keys import Section, count_or, derived, key
 from pooling_swarm.scenario.values import SHARE, SWITCH, Kind, choice, either, fold, number, whole
-
-if TYPE_CHECKING:
-    from pooling_swarm.scenario.scenario import Scenario
 
 MOST_HYPOTHESES = 10_000
 MOST_ROBOTS = 10_000_000
@@ -30,12 +28,32 @@ _POOLINGS: Kind[Literal['coordinator', 'gossip']] = choice('coordinator', 'gossi
 _AUTO: Kind[Literal['auto']] = choice('auto')
 
 
-def _rule_for_the_sensors(scenario: 'Scenario') -> str:
+class Others(Protocol):
+    """What a default may follow from. A `Scenario` has it all."""
+
+    @property
+    def robots(self) -> int: ...
+    @property
+    def sound_robots(self) -> int: ...
+    @property
+    def names(self) -> tuple[str, ...]: ...
+    @property
+    def truth_index(self) -> int: ...
+    @property
+    def decoy_index(self) -> int: ...
+    @property
+    def first_change(self) -> int: ...
+    @property
+    def stated(self) -> Mapping[str, object]: ...
+    def __getitem__(self, name: str) -> Any: ...
+
+
+def _rule_for_the_sensors(scenario: Others) -> str:
     placed = scenario.stated.keys() & {'places', 'place_size'} or scenario['world'] == 'patrol'
     return 'sprod' if scenario['simulated_sensors'] and not placed else 'tally'
 
 
-def _world_for_the_keys(scenario: 'Scenario') -> str:
+def _world_for_the_keys(scenario: Others) -> str:
     if 'graph' in scenario.stated:
         return 'graph'
     return 'arena' if 'floor' in scenario.stated else 'well_mixed'
@@ -102,7 +120,7 @@ class Question(Section):
         return {fold(name): index for index, name in enumerate(self.names)}
 
 
-def most_pools(scenario: 'Scenario') -> int:
+def most_pools(scenario: Others) -> int:
     return scenario.robots if scenario['one_way'] else scenario.robots // int(scenario['pool_size'])
 
 
@@ -140,12 +158,12 @@ class Pools(Section):
     )
 
 
-def absent_for_the_sensors(scenario: 'Scenario') -> str | None:
+def absent_for_the_sensors(scenario: Others) -> str | None:
     lopsided = scenario.stated.keys() & {'false_alarm', 'recall', 'false_alarm_rate', 'miss_rate'}
     return absence_among(scenario.names) if lopsided or not scenario['simulated_sensors'] else None
 
 
-def _ratio_that_alpha_implies(scenario: 'Scenario') -> float:
+def _ratio_that_alpha_implies(scenario: Others) -> float:
     alpha: float = scenario['alpha']
     implied = (1 - alpha) * (len(scenario.names) - 1) / alpha if alpha else math.inf
     return min(max(implied, 1.0), LARGEST_RATIO)
@@ -178,7 +196,7 @@ class Updating(Section):
     forgetting: float = key(0.0, SHARE, 'share of what it knows that a robot forgets each round')
 
 
-def _twentieth_of_the_range(scenario: 'Scenario') -> float:
+def _twentieth_of_the_range(scenario: Others) -> float:
     least, most = scenario['quality_range'][0], scenario['quality_range'][-1]
     return float(most - least) / 20
 
@@ -269,12 +287,12 @@ class Subjects(Section):
         return bool(self.places or self.place_size)
 
 
-def _best_or_first(scenario: 'Scenario') -> str:
+def _best_or_first(scenario: Others) -> str:
     quality = scenario['quality']
     return scenario.names[quality.index(max(quality)) if quality else 0]
 
 
-def _next_hypothesis(scenario: 'Scenario') -> str | None:
+def _next_hypothesis(scenario: Others) -> str | None:
     following = (scenario.truth_index + 1) % len(scenario.names)
     return scenario.names[following] if scenario.first_change else None
 
@@ -361,7 +379,7 @@ def _listed(value: float | tuple[float, ...]) -> tuple[float, ...]:
     return value if isinstance(value, tuple) else (value,)
 
 
-def _decoy(scenario: 'Scenario') -> str | None:
+def _decoy(scenario: Others) -> str | None:
     broken = scenario.sound_robots < scenario.robots and not scenario['decoy_camps']
     return scenario.names[scenario.decoy_index] if broken else None
 
@@ -388,7 +406,7 @@ class Hardships(Section):
     )
 
 
-def seconds_to_connect(scenario: 'Scenario', seconds: float = 30, crowd: int = 200) -> float:
+def seconds_to_connect(scenario: Others, seconds: float = 30, crowd: int = 200) -> float:
     """Discovery matches every topic against every other, so past a `crowd` it takes longer."""
     return min(seconds * max(scenario.robots / crowd, 1.0) ** 2, 1000.0)
 

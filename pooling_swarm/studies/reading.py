@@ -16,7 +16,7 @@ from pooling_swarm.results.sheets import PROBABILITY, Records, converted, sheet
 from pooling_swarm.results.summary import COUNTS, FIGURES, TIME_SHARES
 from pooling_swarm.results.tables import NUMBER, uncell
 from pooling_swarm.scenario import all_keys, standard_keys
-from pooling_swarm.scenario.checks import NAMING_KEYS
+from pooling_swarm.scenario.draft import NAMING_KEYS
 from pooling_swarm.scenario.values import SHARE, fold, number, plain, user_path, whole
 
 _HEADERS = (

@@ -12,7 +12,7 @@ from types import ModuleType
 from pooling_swarm.scenario import Scenario, find_key, refusal
 from pooling_swarm.scenario.plug_ins import Extension, Family, fill_in
 from pooling_swarm.worlds import arena, gazebo, graph, patrol, sites, well_mixed
-from pooling_swarm.worlds.interface import Picture, World, checked
+from pooling_swarm.worlds.interface import Parts, Picture, World, checked
 from pooling_swarm.worlds.shared.crowd import Crowd, gathering, trying_everyone
 from pooling_swarm.worlds.shared.listening import listening
 from pooling_swarm.worlds.shared.scene import Scene
@@ -35,7 +35,7 @@ def _adopt(module: ModuleType) -> tuple[World[object, object], Extension]:
     if hasattr(module, 'may_meet'):
         vars(module).setdefault('draw_pools', gathering(module.may_meet))
         vars(module).setdefault('draw_listeners', listening(trying_everyone(module.may_meet)))
-    fill_in(module, well_mixed)
+    fill_in(module, well_mixed, Parts, World)
     assert isinstance(module, World)
     return module, Extension(module.KEYS, module.DEFAULTS, partial(_check, module))
 

@@ -16,29 +16,6 @@ from pooling_swarm.worlds.shared.listening import listen_to_anyone
 from pooling_swarm.worlds.shared.scene import Scene
 from pooling_swarm.worlds.shared.streams import POOLS, Streams, shuffle
 
-__all__ = [
-    'DEFAULTS',
-    'KEYS',
-    'RUNTIME',
-    'actual',
-    'begin',
-    'check',
-    'create',
-    'draw_listeners',
-    'draw_pools',
-    'layout',
-    'may_meet',
-    'move',
-    'next_observer',
-    'of_run',
-    'picture',
-    'reach',
-    'rewiring',
-    'size_in_bytes',
-    'subject',
-    'subjects',
-]
-
 #: The scenario keys that the world adds.
 KEYS = ()
 

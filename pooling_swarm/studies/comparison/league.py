@@ -17,7 +17,6 @@ from pooling_swarm.results.files import write_text
 from pooling_swarm.results.rows import number_in
 from pooling_swarm.results.summary import COUNTS
 from pooling_swarm.scenario import Scenario, read_keys
-from pooling_swarm.scenario.plug_ins import has_outside_code
 from pooling_swarm.studies.comparison.compare import Terms, assess_all
 from pooling_swarm.studies.comparison.entrants import Entry, entries_for
 from pooling_swarm.studies.comparison.trials import CHECK_FACTOR, Bench, search_runs
@@ -79,7 +78,7 @@ def league(
     unsure = {
         path: entry
         for path, (_, entry) in places.items()
-        if path not in cells or has_outside_code(entry.scenario)
+        if path not in cells or entry.scenario.has_outside_code
     }
     if unsure:
         scenarios, runs = [each.scenario for each in unsure.values()], CHECK_FACTOR * terms.runs

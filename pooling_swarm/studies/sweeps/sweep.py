@@ -13,7 +13,6 @@ from pooling_swarm.engine.workers.local import RUNS, Progress, Workers, local_wo
 from pooling_swarm.results.rows import Row
 from pooling_swarm.results.summary import FIGURES, summarise
 from pooling_swarm.scenario import Scenario
-from pooling_swarm.scenario.plug_ins import has_outside_code
 from pooling_swarm.scenario.values import user_path
 from pooling_swarm.studies.reading import typed_row
 from pooling_swarm.studies.sweeps.file import SweepFile
@@ -56,7 +55,7 @@ def sweep(
         if file:
             last = {_kind(point): at for at, point in enumerate(grid[: len(rows)])}
             for at in last.values():
-                if has_outside_code(grid[at]) and not _still_gives(
+                if grid[at].has_outside_code and not _still_gives(
                     grid[at], rows[at], workers, runs
                 ):
                     raise file.foreign(

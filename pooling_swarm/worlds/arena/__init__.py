@@ -18,22 +18,6 @@ from pooling_swarm.worlds.arena.neighbours import (
     reach,
 )
 
-__all__ = [
-    'actual',
-    'begin',
-    'check',
-    'create',
-    'draw_listeners',
-    'draw_pools',
-    'layout',
-    'may_meet',
-    'move',
-    'next_observer',
-    'picture',
-    'reach',
-    'size_in_bytes',
-]
-
 KEYS = (*Arena.declared(), *Walk.declared())
 
 #: A round is one second.

@@ -7,24 +7,6 @@ from pooling_swarm.worlds.graph.keys import Graph, check, of_run, robots_on_grap
 from pooling_swarm.worlds.graph.neighbours import draw_listeners, draw_pools, layout, may_meet
 from pooling_swarm.worlds.well_mixed import actual, next_observer, reach, size_in_bytes
 
-__all__ = [
-    'actual',
-    'begin',
-    'check',
-    'create',
-    'draw_listeners',
-    'draw_pools',
-    'layout',
-    'may_meet',
-    'move',
-    'next_observer',
-    'of_run',
-    'picture',
-    'reach',
-    'rewiring',
-    'size_in_bytes',
-]
-
 KEYS = Graph.declared()
 
 DEFAULTS = {'robots': robots_on_graph}
