@@ -14,7 +14,6 @@ from pooling_swarm.protocol.times import SECONDS_REMEMBERED
 from pooling_swarm.results.frames import Member
 from pooling_swarm.results.problems import Problem
 from pooling_swarm.rules.shared.voting import NO_VOTE, favourite
-from pooling_swarm.worlds import world_of
 
 _LEAST_TO_BE_EVEN = 30
 # Recent evidence is even for a while whenever the truth changes.
@@ -182,7 +181,7 @@ def _isolation(census: Census, name: str) -> Problem | None:
     unpooled = name in census.opinions and census.seconds_unpooled(name) >= _SECONDS_ALONE
     if not (unpooled and scenario.pools.pools_per_round):
         return None
-    reach, place = world_of(scenario).reach(scenario), census.opinions[name].place
+    reach, place = census.owner.comm_range, census.opinions[name].place
     if reach is None or census.live < 2:
         return None
     if place is None:

@@ -59,8 +59,7 @@ Succession = list[Incarnation]
 
 
 class Members:
-    def __init__(self, times: Times, robots: int, own: int | None, *, fixed: bool) -> None:
-        """In a `fixed` swarm nobody restarts."""
+    def __init__(self, times: Times, robots: int, own: int | None) -> None:
         self.times, self.robots = times, robots
         self.all: dict[int, Incarnation] = {}
         #: The live incarnation that counts for each name.
@@ -75,7 +74,7 @@ class Members:
         self.cycle = 0.0
         #: Whether `present` may be out of date, and whether the successions may.
         self.regrouped = self._disordered = False
-        self._own, self._fixed = own, fixed
+        self._own = own
         self._free_slots: list[int] = []
 
     def get(self, writer: int) -> Incarnation:
@@ -148,11 +147,7 @@ class Members:
         if not self._disordered:
             return []
         self._disordered, forgotten = False, []
-        self.successions = (
-            [[one] for one in self.all.values()]
-            if self._fixed
-            else _successions(self.all.values(), self.times.lease)
-        )
+        self.successions = self._successions()
         for succession in self.successions:
             if older := succession[:-MOST_REMEMBERED]:
                 useful = [one for one in succession if one.has_evidence][-MOST_REMEMBERED:]
@@ -194,6 +189,9 @@ class Members:
         for one in self.all.values():
             one.relieved = not (one.live or one.stance.left)
 
+    def _successions(self) -> list[Succession]:
+        return _successions_of(self.all.values(), self.times.lease)
+
     def _note_running(self, one: Incarnation, time: float) -> None:
         if time > one.last:  # It may turn out to have run beside the one that was to follow it.
             one.last, self._disordered = time, self._disordered or not one.live
@@ -208,7 +206,14 @@ class Members:
                 one.relieved |= not (one.live or one.stance.left) and one.started < shift
 
 
-def _successions(incarnations: Iterable[Incarnation], lease: float) -> list[Succession]:
+class FixedMembers(Members):
+    """Those of a swarm in which nobody restarts."""
+
+    def _successions(self) -> list[Succession]:
+        return [[one] for one in self.all.values()]
+
+
+def _successions_of(incarnations: Iterable[Incarnation], lease: float) -> list[Succession]:
     """A name keeps to one succession, and follows whichever ended last before it began."""
     by_name: dict[str, Succession] = {}
     for one in sorted(incarnations, key=_START):

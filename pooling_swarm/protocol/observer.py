@@ -133,15 +133,11 @@ class Observer(Peer):
         self.census.decision = self.census.reported_decision
         return []
 
-    def _on_round(self, now: float) -> list[Message]:
-        return []
-
     def _restart(self, now: float) -> list[Message]:
         self.census, self._verdicts = Census(self), None
         return []
 
     def _follow_scenario(self) -> None:
-        self.replica.subjects.most = self.scenario.subjects.max_subjects
         self._read_places()
         if self._verdicts:
             self._verdicts.retune(self._as_a_listener())

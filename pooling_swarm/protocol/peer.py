@@ -20,12 +20,14 @@ from pooling_swarm.protocol.wire.routes import Role, heard_by
 from pooling_swarm.replication.store import Key
 from pooling_swarm.rules.shared.voting import NO_VOTE
 from pooling_swarm.scenario import Scenario
+from pooling_swarm.worlds import world_of
 
 
 class Peer(ABC):
     """A kind of peer fills in the abstract methods."""
 
     role: ClassVar[Role]
+    _MEMBERS: ClassVar[type[Members]] = Members
 
     def __init__(self, scenario: Scenario, boot: int | None = None, name: str = '') -> None:
         self._take(scenario.resolved(simulated_sensors=False))
@@ -35,8 +37,8 @@ class Peer(ABC):
         self.incidents = Incidents()
         #: The kinds of message that a transport should pass to `receive`.
         self.hears = heard_by(self.role, self.scenario)
-        writer, fixed = writer_of(name, self.boot), self.scenario.live.lockstep
-        members = Members(self.times, self.scenario.robots, writer, fixed=fixed)
+        writer = writer_of(name, self.boot)
+        members = self._MEMBERS(self.times, self.scenario.robots, writer)
         self.replica = Replica(
             members, Subjects(self.scenario.subjects.max_subjects), writer, self._passes_on
         )
@@ -65,12 +67,6 @@ class Peer(ABC):
         """Whether `on_round` has anything to do."""
 
     @abstractmethod
-    def _on_round(self, now: float) -> list[Message]: ...
-
-    @abstractmethod
-    def _on_heartbeat(self, now: float) -> list[Message]: ...
-
-    @abstractmethod
     def _handle(self, message: Message, now: float) -> list[Message]:
         """Act on a message of this epoch, or raise RejectedError."""
 
@@ -79,12 +75,21 @@ class Peer(ABC):
         """Forget the old decision and all that led to it."""
 
     @abstractmethod
-    def _follow_scenario(self) -> None:
-        """Bring the parts up to date, after `retune`."""
-
-    @abstractmethod
     def _concerns(self, now: float) -> Sequence[str]:
         """What is amiss, other than messages that were dropped."""
+
+    def _on_round(self, now: float) -> list[Message]:
+        return []
+
+    def _on_heartbeat(self, now: float) -> list[Message]:
+        return []
+
+    def _follow_scenario(self) -> None:  # noqa: B027
+        """Bring the parts up to date, after `retune`."""
+
+    def _time_of(self, now: float) -> float:
+        """The time that records carry."""
+        return now
 
     def _passes_on(self, key: Key, lacked: bool) -> bool:
         """Whether it is to send a record that is news to it, or that another has `lacked`."""
@@ -180,3 +185,5 @@ class Peer(ABC):
     def _take(self, scenario: Scenario) -> None:
         check_size(scenario)
         self.scenario, self.times, self._codec = scenario, times_of(scenario), codec_for(scenario)
+        #: The metres within which robots pool, or None if their positions do not matter.
+        self.comm_range = world_of(scenario).reach(scenario)

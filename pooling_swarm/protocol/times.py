@@ -10,6 +10,8 @@ SECONDS_REMEMBERED = 60.0
 
 
 class Times(NamedTuple):
+    #: Rounds in a second of the time that records carry.
+    round_rate: float
     round: float
     #: A peer with no news still speaks this often.
     heartbeat: float
@@ -33,12 +35,15 @@ def times_of(scenario: Scenario) -> Times:
     pause = min(max(live.robot_timeout, 2 * round_), lease)
     # A little under the true periods, so that jitter does not double them.
     reading = 0.45 * min(scenario.updating.evidence_interval or round_, 1)
-    return Times(
+    times = Times(
+        round_rate=live.round_rate,
         round=round_,
         heartbeat=min(live.robot_timeout / 10, 0.5),
         lease=lease,
-        pause=math.inf if live.lockstep else pause,
+        pause=pause,
         settled=2 * lease,
-        reading=0 if live.lockstep else reading,
+        reading=reading,
         report=0.95,
     )
+    # In lock-step a round counts as a second, and nothing may depend on the real clock.
+    return times._replace(round_rate=1, pause=math.inf, reading=0) if live.lockstep else times

@@ -36,7 +36,7 @@ def test_a_split_swarm_stops_in_the_first_round_in_which_all_vote_live_and_headl
     assert len(list(replay(scenario))) == last + 1
     live = LockStepSwarm(scenario)
     assert_allclose(live.play_to(last), unstopped[: last + 1], atol=1e-9)
-    assert live.coordinator.schedule.over
+    assert live.coordinator.over
 
 
 def test_a_split_swarm_stops_over_a_radio_too():

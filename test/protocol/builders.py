@@ -2,13 +2,15 @@
 
 from pooling_swarm import Scenario
 from pooling_swarm.protocol import CoordinatedRobot, Heartbeat, Pool
+from pooling_swarm.protocol.robot.lockstep import LockStepRobot
 from pooling_swarm.protocol.wire.messages import REPORT, RESET, Ready, Report, Sensed, Step, Tick
 from pooling_swarm.replication.store import Part, part_of
 from pooling_swarm.rules.shared.voting import NO_VOTE
 
 
 def robot(name='/a', **keys):
-    return CoordinatedRobot(name, Scenario(**{'rule': 'sprod', 'evidence_interval': 0} | keys))
+    kind = LockStepRobot if keys.get('lockstep') else CoordinatedRobot
+    return kind(name, Scenario(**{'rule': 'sprod', 'evidence_interval': 0} | keys))
 
 
 def opinion(name='/a', boot=1, report=None, **fields):

@@ -1,14 +1,12 @@
-"""An experiment's start, rounds and end, as its coordinator and its stage see them."""
+"""An experiment's start, rounds and end, as its coordinator and its environment see them."""
 
 import pytest
 from builders import after_a_reset, heartbeat, kinds, opinion, ready, sensed, step
 
 from pooling_swarm import Scenario
 from pooling_swarm.errors import RunError
-from pooling_swarm.protocol import Coordinator
-from pooling_swarm.protocol.experiment import SCHEDULES
+from pooling_swarm.protocol.experiment import coordinator_for, environment_for
 from pooling_swarm.protocol.experiment.sensors import Sensors
-from pooling_swarm.protocol.experiment.stage import Stage
 
 CAST = ('/robot_0', '/robot_1')
 MODES = {
@@ -25,7 +23,7 @@ def scenario_of(mode, **keys):
 
 
 def coordinator_of(mode, reaches=lambda name: True, **keys):
-    return Coordinator(scenario_of(mode, **keys), schedule=SCHEDULES[mode], reaches=reaches)
+    return coordinator_for(scenario_of(mode, **keys), reaches)
 
 
 def tell(coordinator, *messages, now=0):
@@ -55,7 +53,7 @@ def test_it_starts_when_everyone_is_connected_to_everyone(mode):
     assert not coordinator.on_heartbeat(0)[0].running
     reached.add('/robot_1')
     call = coordinator.on_heartbeat(0)[0]
-    assert (call.leading, call.running, coordinator.schedule.over) == (True, True, False)
+    assert (call.leading, call.running, coordinator.over) == (True, True, False)
     assert coordinator.waiting_for == '0 agree, need 2'
     assert coordinator.keeps_rounds == (mode == 'experiment')
 
@@ -87,12 +85,12 @@ def test_those_who_never_connect_are_named_with_any_clue():
 
 def test_free_running_rounds_end_at_the_limit_and_a_reset_allows_another_start():
     coordinator, ended = started('experiment', max_rounds=3), []
-    coordinator.schedule.after_round = lambda: ended.append(coordinator.round)
+    coordinator.after_round = lambda: ended.append(coordinator.round)
     sent = [kinds(coordinator.on_round(0)) for _ in range(5)]
     assert (sent, ended) == ([['Pool'], [], [], ['Heartbeat'], []], [1, 2, 3])
-    assert (coordinator.schedule.over, coordinator.waiting_for) == (True, '')
+    assert (coordinator.over, coordinator.waiting_for) == (True, '')
     coordinator.reset(0)
-    assert (coordinator.schedule.over, coordinator.round) == (False, 0)
+    assert (coordinator.over, coordinator.round) == (False, 0)
     assert coordinator.waiting_for == 'the sensor node, /robot_0, /robot_1 to connect'
 
 
@@ -119,7 +117,7 @@ def test_each_phase_of_lock_step_waits_for_the_last_to_be_acknowledged():
 def test_consensus_ends_lock_step_unless_the_truth_will_change(change_round, over):
     coordinator = started('lockstep', change_round=change_round)
     tell(coordinator, *cast(serial=2, pools=1, belief=(1.0, 0.0)), sensed(1))
-    assert (coordinator.decision, coordinator.schedule.over) == ('H1', over)
+    assert (coordinator.decision, coordinator.over) == ('H1', over)
     if not over:  # Unlike a deployment's, this consensus has no memory.
         tell(coordinator, *cast(serial=3, pools=2, belief=(0.6, 0.4)), sensed(2))
         assert coordinator.decision == ''
@@ -142,52 +140,55 @@ def test_a_visitor_joins_only_free_running_rounds_and_is_never_recorded(mode, li
     coordinator = started(mode)
     tell(coordinator, opinion('/visitor'))
     assert (coordinator.status(0)['live'], coordinator.incidents.counts) == (live, dropped)
-    assert coordinator.schedule.beliefs == dict.fromkeys(CAST, (0.5, 0.5))
+    assert coordinator.beliefs == dict.fromkeys(CAST, (0.5, 0.5))
 
 
-def stage_of(mode, reaches=lambda name: True, **keys):
+def environment_of(mode, reaches=lambda name: True, **keys):
     scenario = scenario_of(mode, **keys)
-    return Stage(scenario, Sensors(scenario), reaches=reaches)
+    return environment_for(scenario, Sensors(scenario), reaches)
 
 
-def test_the_stage_senses_only_while_the_leader_says_so():
-    stage = stage_of('experiment')
-    assert (stage.on_heartbeat(0), stage.on_round(0)) == ([ready()], [])
+def test_the_environment_senses_only_while_the_leader_says_so():
+    environment = environment_of('experiment')
+    assert (environment.on_heartbeat(0), environment.on_round(0)) == ([ready()], [])
     counts = []
     for call in (heartbeat(leading=False), heartbeat(), heartbeat(running=False)):
-        stage.receive(call, 0)
-        counts.append(len(stage.on_round(0)))
+        environment.receive(call, 0)
+        counts.append(len(environment.on_round(0)))
     assert counts == [0, 2, 0]
 
 
-def test_in_a_deployment_the_stage_starts_once_it_reaches_every_robot():
+def test_in_a_deployment_the_environment_starts_once_it_reaches_every_robot():
     reached = {'/robot_0'}
-    stage = stage_of('deployment', reached.__contains__)
-    stage.receive(heartbeat(), 100)
-    assert (stage.on_heartbeat(100), stage.on_heartbeat(110)) == ([ready(1)], [ready(1)])
-    assert stage.on_round(110) == []
+    environment = environment_of('deployment', reached.__contains__)
+    environment.receive(heartbeat(), 100)
+    assert (environment.on_heartbeat(100), environment.on_heartbeat(110)) == (
+        [ready(1)],
+        [ready(1)],
+    )
+    assert environment.on_round(110) == []
     with pytest.raises(RunError, match=r'^/robot_1 never connected'):
-        stage.on_heartbeat(110.1)
+        environment.on_heartbeat(110.1)
     reached.add('/robot_1')
-    stage.on_heartbeat(111)
-    assert kinds(stage.on_round(111)) == ['Evidence'] * 2
+    environment.on_heartbeat(111)
+    assert kinds(environment.on_round(111)) == ['Evidence'] * 2
 
 
-def test_in_lock_step_the_stage_plays_each_step_once_and_none_by_the_clock():
-    stage = stage_of('lockstep')
-    stage.receive(heartbeat(), 0)
-    assert stage.on_round(0) == []
-    ends = [stage.receive(step(round_), 0)[2:] for round_ in (1, 1, 2, 1)]
+def test_in_lock_step_the_environment_plays_each_step_once_and_none_by_the_clock():
+    environment = environment_of('lockstep')
+    environment.receive(heartbeat(), 0)
+    assert environment.on_round(0) == []
+    ends = [environment.receive(step(round_), 0)[2:] for round_ in (1, 1, 2, 1)]
     assert ends == [[sensed(1, 0, 1)], [], [sensed(2, 0, 1)], []]
 
 
 def test_the_truth_changes_on_time_again_after_a_reset():
-    stage = stage_of('experiment', truth='H1', change_round=3)
+    environment = environment_of('experiment', truth='H1', change_round=3)
     for start in (heartbeat(), after_a_reset(heartbeat())):
-        stage.receive(start, 0)
-        assert [stage.on_round(0)[0].hypothesis for _ in range(4)] == ['H1', 'H1', 'H2', 'H2']
-    stage.retune(stage.scenario.replace(evidence_rate=0))
-    assert stage.on_round(0) == []
+        environment.receive(start, 0)
+        assert [environment.on_round(0)[0].hypothesis for _ in range(4)] == ['H1', 'H1', 'H2', 'H2']
+    environment.retune(environment.scenario.replace(evidence_rate=0))
+    assert environment.on_round(0) == []
 
 
 @pytest.mark.parametrize(

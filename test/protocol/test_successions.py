@@ -117,7 +117,7 @@ def test_a_restart_takes_its_name_at_once_and_a_namesake_never():
 
 
 def test_one_late_last_word_does_not_stretch_a_dead_robots_lease():
-    members = Members(times_of(Scenario(pooling='gossip')), 3, None, fixed=False)
+    members = Members(times_of(Scenario(pooling='gossip')), 3, None)
     one, present = members.get(1), Stance(0, sure=True, hearing=100, left=False)
     for second in range(10):
         members.note_presence(one, present, second, second, heard=False)

@@ -148,7 +148,7 @@ def test_a_kind_has_personal_channels_exactly_if_it_names_its_addressees():
         ('coordinated robot', {'calls', 'pool', 'ticks'}),
         ('gossiping robot', {'calls', 'opinions'}),
         ('coordinator', {'calls', 'opinions', 'sensors'}),
-        ('stage', {'calls', 'steps'}),
+        ('environment', {'calls', 'steps'}),
     ],
 )
 def test_each_role_listens_on_the_channels_that_peers_of_this_version_use(role, channels):

@@ -85,7 +85,7 @@ def test_lock_step_plays_the_engines_run_even_across_a_change_of_keys():
     scenario = RING.replace(lockstep=True, prior='random', evidence_rate=0, max_rounds=30)
     swarm = LockStepSwarm(scenario)
     swarm.play_to(10)
-    swarm.coordinator.schedule.follow_scenario()
+    swarm.coordinator.retune(swarm.coordinator.scenario)
     expected = [shot.beliefs for shot in replay(scenario)][:21]
     assert np.array(swarm.play_to(20)) == pytest.approx(np.array(expected))
 

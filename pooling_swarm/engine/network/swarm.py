@@ -141,7 +141,7 @@ class NetworkedSwarm(Network):
     def _neighbours_of(self, sender: str) -> list[str]:
         if sender not in self._neighbours:
             names = [sender, *(name for name in self._names if name != sender)]
-            places = [self.robots[name].agent.position for name in names]
+            places = [self.robots[name].view.position for name in names]
             near = within_reach(self._played, names, places, self._wiring.in_round(self.round))
             self._neighbours[sender] = [names[number] for number in near]
         return self._neighbours[sender]

@@ -1,19 +1,35 @@
-"""Experiments: a known cast, simulated sensors and an end."""
+"""Experiments: known robots, simulated sensors and an end."""
 
 from collections.abc import Callable
-from functools import partial
 
-from pooling_swarm.protocol.coordinator.leader import Leader
-from pooling_swarm.protocol.coordinator.schedule import Deployment, Schedule
+from pooling_swarm.protocol.coordinator.coordinator import Coordinator
+from pooling_swarm.protocol.experiment.environment import (
+    DeployedEnvironment,
+    Environment,
+    LockStepEnvironment,
+)
 from pooling_swarm.protocol.experiment.experiment import Experiment
-from pooling_swarm.protocol.experiment.free_running import FreeRunning
 from pooling_swarm.protocol.experiment.lockstep import LockStep
+from pooling_swarm.protocol.experiment.sensors import Sensors
+from pooling_swarm.scenario import Scenario
 from pooling_swarm.scenario.sections import Mode
 
-__all__ = ['SCHEDULES', 'Experiment']
+__all__ = ['Environment', 'Experiment', 'coordinator_for', 'environment_for']
 
-SCHEDULES: dict[Mode, Callable[[Leader], Schedule]] = {
-    'deployment': Deployment,
-    'experiment': partial(Experiment, pace=FreeRunning),
-    'lockstep': partial(Experiment, pace=LockStep),
+_KINDS: dict[Mode, tuple[type[Coordinator], type[Environment]]] = {
+    'deployment': (Coordinator, DeployedEnvironment),
+    'experiment': (Experiment, Environment),
+    'lockstep': (LockStep, LockStepEnvironment),
 }
+
+
+def coordinator_for(
+    scenario: Scenario, reaches: Callable[[str], bool] = lambda robot: True
+) -> Coordinator:
+    return _KINDS[scenario.live.mode][0](scenario, reaches=reaches)
+
+
+def environment_for(
+    scenario: Scenario, sensors: Sensors | None, reaches: Callable[[str], bool] = lambda robot: True
+) -> Environment:
+    return _KINDS[scenario.live.mode][1](scenario, sensors, reaches)

@@ -37,8 +37,6 @@ class Agent:
         self._aims = rule.aim is not None
         self.surveyor = Surveyor(scenario, name, self.belief, self._draws)
         self.last_pool: float | None = None
-        #: In metres, in a frame that the whole swarm shares.
-        self.position: tuple[float, float] | None = None
         self._name = name
         self.restart()
 

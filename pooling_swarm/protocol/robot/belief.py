@@ -14,6 +14,7 @@ from pooling_swarm.protocol.incidents import RejectedError
 from pooling_swarm.protocol.names import number_of, slot_of
 from pooling_swarm.protocol.replica import Replica
 from pooling_swarm.protocol.robot.entries import Entries
+from pooling_swarm.protocol.times import times_of
 from pooling_swarm.protocol.verdicts import Finding
 from pooling_swarm.protocol.wire.messages import ENTRY, OPTIONS
 from pooling_swarm.rules import row_layout, rule_of
@@ -117,6 +118,7 @@ class RowBelief:
     def retune(self, scenario: Scenario) -> None:
         self._scenario, self._settings = scenario, self._rule.configure(scenario)
         self._keep = 1 - scenario.updating.forgetting
+        self._round_rate = times_of(scenario).round_rate
 
     def start(self) -> None:
         if self._entries:
@@ -192,10 +194,9 @@ class RowBelief:
         return None
 
     def _fade(self, row: Floats, seconds: float) -> None:
-        """As the entry has faded in its writer's row. In lock-step a round takes a second."""
+        """As the entry has faded in its writer's row."""
         if self._rule.age and self._keep < 1:
-            live = self._scenario.live
-            rounds = round(seconds * (1 if live.lockstep else live.round_rate))
+            rounds = round(seconds * self._round_rate)
             self._rule.age(row, self._keep ** max(rounds, 0), self._settings)
 
     def _measure(self, row: Floats, values: Floats, now: float) -> Floats:

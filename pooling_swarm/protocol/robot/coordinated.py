@@ -17,12 +17,10 @@ from pooling_swarm.protocol.wire.messages import (
     Pool,
     Signal,
     Stance,
-    Tick,
 )
 from pooling_swarm.replication.store import Key
 from pooling_swarm.rules import feels_time, rule_of
 from pooling_swarm.rules.shared.voting import NO_VOTE
-from pooling_swarm.worlds import world_of
 
 #: A pool that quotes an opinion from further back is dropped, since evidence would be lost.
 MOST_REPLAYED = 256
@@ -39,13 +37,10 @@ class CoordinatedRobot(Robot):
     def _join(self, run: int) -> None:
         self._last_led = -math.inf
         self._last_heard = -1, 0
-        self._rejoin()
 
-    def _rejoin(self) -> None:
+    def _start_afresh(self) -> None:
         self._since_last_pool: deque[Update] = deque(maxlen=MOST_REPLAYED)
         self._reported = math.inf, math.inf
-        self._last_tick = 0
-        self._serial_at_heartbeat = self.serial
         #: The last heartbeat of the coordinator that it follows, while that holds its lease.
         self._leader: Heartbeat | None = None
 
@@ -64,7 +59,7 @@ class CoordinatedRobot(Robot):
 
     @property
     def keeps_rounds(self) -> bool:
-        return feels_time(self.scenario) and not self.scenario.live.lockstep
+        return feels_time(self.scenario)
 
     def _on_round(self, now: float) -> list[Message]:
         # A rule's timer waits for the swarm to begin, or its first phases would pass unheard.
@@ -78,8 +73,9 @@ class CoordinatedRobot(Robot):
             self._leader = None
         if now - self._last_led > _LEASES_OF_TRUST * self.times.lease:
             self.agent.decision = NO_VOTE
-        if self.scenario.live.lockstep:
-            return self._stay_known(now)
+        return self._stay_known(now)
+
+    def _stay_known(self, now: float) -> list[Message]:
         replica = self.replica
         own = replica.members.get(replica.writer)
         replica.members.note_presence(own, _PRESENT, self._clock(now), now, heard=True)
@@ -87,19 +83,6 @@ class CoordinatedRobot(Robot):
         replica.tidy()
         self.agent.refresh(now)
         return [self._speak(now)]
-
-    def _stay_known(self, now: float) -> list[Message]:
-        """Lock-step loses only what is sent before it starts, so any opinion will do for one."""
-        spoken = self.serial > self._serial_at_heartbeat
-        if not (self.agent.updates or self.agent.pools):
-            self._clock(now)
-            self.replica.owe_again(list(self.replica.records))
-        opinions: list[Message] = [] if spoken else [self._speak(now)]
-        self._serial_at_heartbeat = self.serial
-        return opinions
-
-    def _time_of(self, now: float) -> float:
-        return self._last_tick if self.scenario.live.lockstep else now
 
     def _passes_on(self, key: Key, lacked: bool) -> bool:
         """Its opinion has its name, and other live robots tell the coordinator for themselves."""
@@ -109,8 +92,7 @@ class CoordinatedRobot(Robot):
 
     def _speak(self, now: float) -> Opinion:
         time, outbox, room = self._clock(now), self.replica.outbox, RECORDS_IN_AN_OPINION
-        if not self.scenario.live.lockstep:
-            self.reporter.report(now)
+        self.reporter.report(now, neighbours=lambda: None)
         opinion = self.opinion(now)
         if not (outbox or self.resets.epoch):
             return opinion
@@ -118,7 +100,7 @@ class CoordinatedRobot(Robot):
         return opinion._replace(parts=(*self.resets.parts(now), *parts))
 
     def _report_move(self, position: tuple[float, float], now: float) -> list[Message]:
-        reach = world_of(self.scenario).reach(self.scenario)
+        reach = self.comm_range
         if reach is None or math.dist(position, self._reported) <= reach / 10:
             return []
         self._reported = position
@@ -131,9 +113,6 @@ class CoordinatedRobot(Robot):
     def _hear(self, message: Signal, now: float) -> list[Message]:
         if isinstance(message, Pool):
             return self._on_pool(message, now)
-        if isinstance(message, Tick) and message.round > self._last_tick:
-            self._last_tick = message.round
-            return self._update(self.agent.passing_round(), now)
         if isinstance(message, Heartbeat):
             self._note_hearing(message, now)
             self._mend(message, now)

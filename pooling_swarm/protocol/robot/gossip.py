@@ -16,7 +16,6 @@ from pooling_swarm.protocol.pools import (
     position_in,
     within_reach,
 )
-from pooling_swarm.protocol.robot.belief import Update
 from pooling_swarm.protocol.robot.robot import Robot
 from pooling_swarm.protocol.robot.sender import Sender
 from pooling_swarm.protocol.wire.messages import PRESENCE, Heartbeat, Message, Opinion, Signal
@@ -32,13 +31,15 @@ class GossipRobot(Robot):
 
     def _join(self, run: int) -> None:
         self._draws = random.Random(f'{self.scenario.seed} {run} {self.name}')
-        # In an experiment, the observing coordinator says when everyone is connected.
-        self._running = self.scenario.live.mode == 'deployment'
+        # In an experiment the transport carries everything, so the robot plays the radio. And the
+        # observing coordinator says when everyone is connected.
+        simulated = self.scenario.live.simulated_sensors
+        self._in_range = self._may_meet if simulated else lambda theirs: True
+        self._running = not simulated
         self._last_led = -math.inf
         self._wiring = Wiring(self.scenario, run)
-        self._rejoin()
 
-    def _rejoin(self) -> None:
+    def _start_afresh(self) -> None:
         self.census = Census(self)
         self._sender = Sender(self, self.census, self.hearing)
         self._round = self._rounds_missed = 0
@@ -65,9 +66,6 @@ class GossipRobot(Robot):
         """Start a new decision, which spreads to every robot that hears of it."""
         return self._reset(now)
 
-    def _on_heartbeat(self, now: float) -> list[Message]:
-        return []
-
     def _on_round(self, now: float) -> list[Message]:
         if self._running and feels_time(self.scenario):
             self._update(self.agent.passing_round(), now)
@@ -88,9 +86,6 @@ class GossipRobot(Robot):
                 self._pool(ours, now)
         self._heard.clear()
         return [ours] if speaks else []
-
-    def _time_of(self, now: float) -> float:
-        return now
 
     def _passes_on(self, key: Key, lacked: bool) -> bool:
         """Each message is its sender's presence."""
@@ -116,15 +111,8 @@ class GossipRobot(Robot):
         own = {(self.name, each.code) for each in self.reporter.problems(now)}
         return [each for each in problems_of(self.census) if (each.robot, each.code) not in own]
 
-    def _report_update(self, update: Update, now: float) -> list[Message]:
-        return []
-
-    def _report_move(self, position: tuple[float, float], now: float) -> list[Message]:
-        return []
-
-    def _reaches_us(self, theirs: Opinion) -> bool:
-        """In an experiment the transport carries everything, so the robot plays the radio."""
-        names, places = [self.name, theirs.robot], [self.agent.position, position_in(theirs)]
+    def _may_meet(self, theirs: Opinion) -> bool:
+        names, places = [self.name, theirs.robot], [self.view.position, position_in(theirs)]
         return theirs.robot in (self.name, '') or bool(
             within_reach(self.scenario, names, places, self._layout())
         )
@@ -135,7 +123,7 @@ class GossipRobot(Robot):
 
     def _hear(self, message: Signal, now: float) -> list[Message]:
         if isinstance(message, Opinion) and message.writer != self.replica.writer:
-            if self.scenario.live.simulated_sensors and not self._reaches_us(message):
+            if not self._in_range(message):
                 return []
             if self.name not in self.census.opinions:  # Claim our name before a namesake can.
                 self.census.hear(self.opinion(now), now)
@@ -150,5 +138,5 @@ class GossipRobot(Robot):
         elif isinstance(message, Heartbeat) and message.leading:
             self._last_led = now
             self._rounds_missed = max(self._rounds_missed, message.round - self._round)
-            self._running = message.running or self.scenario.live.mode == 'deployment'
+            self._running = message.running
         return []

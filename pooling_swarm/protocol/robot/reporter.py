@@ -8,13 +8,13 @@ from pooling_swarm.protocol.peer import Peer
 from pooling_swarm.protocol.robot.agent import Agent
 from pooling_swarm.protocol.robot.detector_stats import DetectorStats
 from pooling_swarm.protocol.robot.intake import BAD_READINGS, Intake
+from pooling_swarm.protocol.robot.view import View
 from pooling_swarm.protocol.wire.fields import LONGEST_TEXT
 from pooling_swarm.protocol.wire.limits import room_for_a_part
 from pooling_swarm.protocol.wire.messages import REPORT, Neighbours, Prospect, Report
 from pooling_swarm.protocol.wire.packets import cost_of
 from pooling_swarm.replication.store import Part, age_of
 from pooling_swarm.results.problems import Problem
-from pooling_swarm.worlds import world_of
 
 _SECONDS_WITHOUT_ODOM = 30.0
 # A problem whose figures alone have changed waits this long.
@@ -26,9 +26,8 @@ _LONG = 2**32 - 1
 
 
 class Reporter:
-    def __init__(self, robot: Peer, intake: Intake, agent: Agent) -> None:
-        self._robot, self._intake, self._agent = robot, intake, agent
-        self.last_placed = math.inf
+    def __init__(self, robot: Peer, intake: Intake, agent: Agent, view: View) -> None:
+        self._robot, self._intake, self._agent, self._view = robot, intake, agent, view
         #: What its transport finds amiss, for the swarm's status.
         self.transport_problems: list[str] = []
         self._room = robot.scenario.radio.packet_size and room_for_a_part(robot.scenario)
@@ -48,9 +47,7 @@ class Reporter:
         else:
             self.detector.note(log_likelihood, now)
 
-    def report(
-        self, now: float, neighbours: Callable[[], Neighbours | None] = lambda: None
-    ) -> None:
+    def report(self, now: float, neighbours: Callable[[], Neighbours | None]) -> None:
         robot, record = self._robot, self.detector
         if now - self._looked < robot.times.report:
             return
@@ -93,8 +90,8 @@ class Reporter:
             problems.append(Problem('absent', f'{empty:.0%}'))
         if robot.incidents.has_labels(now):
             problems.append(Problem('labels', robot.incidents.label_counts()))
-        seconds, reach = now - self.last_placed, world_of(robot.scenario).reach(robot.scenario)
-        if seconds > _SECONDS_WITHOUT_ODOM and reach is not None:
+        seconds = self._view.age_of_pose(now)
+        if seconds > _SECONDS_WITHOUT_ODOM and robot.comm_range is not None:
             problems.append(Problem('stale odom', round(seconds)))
         return problems
 
@@ -128,3 +125,13 @@ class Reporter:
 
     def _excess(self, report: Report) -> int:
         return cost_of(Part(_LONG, REPORT, _LONG, 0, report)) - (self._room or 0)
+
+
+class SilentReporter(Reporter):
+    """For where the seconds between readings mean nothing."""
+
+    def note(self, log_likelihood: Floats | None, now: float) -> None:
+        pass
+
+    def report(self, now: float, neighbours: Callable[[], Neighbours | None]) -> None:
+        pass

@@ -5,6 +5,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
+from typing import ClassVar
 
 from pooling_swarm.arrays import Floats
 from pooling_swarm.errors import InputError
@@ -39,7 +40,6 @@ from pooling_swarm.replication.store import age_of
 from pooling_swarm.rules import rule_of
 from pooling_swarm.rules.shared.voting import NO_VOTE
 from pooling_swarm.scenario import Scenario
-from pooling_swarm.worlds import world_of
 
 _SECONDS_BEFORE_CONCERN = 30.0
 # Nobody acknowledges a farewell, so it is said several times.
@@ -50,6 +50,8 @@ _SECONDS_BETWEEN_CHOICES = 0.9
 class Robot(Peer):
     """An observation passes the `intake` and changes the `agent`. The kinds of robot differ only in
     how they pool and learn of the decision."""
+
+    _REPORTER: ClassVar[type[Reporter]] = Reporter
 
     def __init__(
         self, name: str, scenario: Scenario, *, boot: int | None = None, run: int = 0
@@ -64,13 +66,14 @@ class Robot(Peer):
         self.agent = Agent(self, name, run)
         self.view, self._explorer = View(self.scenario), Explorer(name)
         self.hearing = Hearing()
-        self.reporter = Reporter(self, self.intake, self.agent)
+        self.reporter = self._REPORTER(self, self.intake, self.agent, self.view)
         self.left = False
         self._begun: float | None = None
         self._time, self._explored = 0.0, -math.inf
         self._last_decision = NO_VOTE
         self._size_heard = 0
         self._join(run)
+        self._start_afresh()
 
     @property
     def belief(self) -> tuple[float, ...]:
@@ -91,7 +94,7 @@ class Robot(Peer):
             self._explored = time = self._time
             heard = [one.opinion for one in self.replica.members.present.values() if one.opinion]
             others = [each.place[:2] for each in heard if each.place and each.robot != self.name]
-            findings, at = self._findings(time, patient=True), self.agent.position
+            findings, at = self._findings(time, patient=True), self.view.position
             self._explorer.choose(findings, self.view.atlas, at, others, self.scenario, time)
         return self._explorer.target
 
@@ -135,7 +138,7 @@ class Robot(Peer):
 
     def opinion(self, now: float) -> Opinion:
         """Its own state, with no records."""
-        agent, exact, time = self.agent, self.scenario.live.lockstep, self._clock(now)
+        agent, at, time = self.agent, self.view.position, self._clock(now)
         return Opinion(
             epoch=self.resets.epoch,
             robot=self.name,
@@ -146,12 +149,11 @@ class Robot(Peer):
             row=agent.belief.row,
             belief=agent.belief.probabilities,
             decision=agent.decision,
-            place=Place(*agent.position, agent.partners) if agent.position else None,
-            hearing=100 if exact else self.hearing.percent(now, self.times.lease),
+            place=Place(*at, agent.partners) if at else None,
+            hearing=self.hearing.percent(now, self.times.lease),
             uptime=age_of(self.replica.members.all[self.replica.writer].started, time),
             left=self.left,
             adopted=agent.adopted,
-            explore=agent.surveyor.target if exact else NO_VOTE,
         )
 
     def leave(self, now: float) -> list[Message]:
@@ -265,9 +267,9 @@ class Robot(Peer):
         if not isinstance(message, Reading):
             return self._hear(message, now)
         if isinstance(message, Pose):
-            self.agent.position, self.reporter.last_placed = read_position(message), now
-            self.view.move(self.agent.position, message.heading, now)
-            return self._report_move(self.agent.position, now)
+            position = read_position(message)
+            self.view.move(position, message.heading, now)
+            return self._report_move(position, now)
         if isinstance(message, Measurement):
             return self._measure(self.intake.admit_measurement(self.scenario, message, now), now)
         self.reporter.detector.note_running(now)
@@ -282,8 +284,7 @@ class Robot(Peer):
         if not counts:
             self.agent.blend(Observed(log_likelihood, message.subject))
             return []
-        if not self.scenario.live.lockstep:
-            self.reporter.note(None if message.subject else log_likelihood, now)
+        self.reporter.note(None if message.subject else log_likelihood, now)
         self._explorer.note_look(message.subject)
         return self._update(self.agent.observation(log_likelihood, message.subject), now)
 
@@ -298,6 +299,13 @@ class Robot(Peer):
     def _update(self, update: Update, now: float) -> list[Message]:
         self.agent.update(update, self._clock(now))
         return self._report_update(update, now)
+
+    def _report_update(self, update: Update, now: float) -> list[Message]:
+        """What cannot wait for the next round."""
+        return []
+
+    def _report_move(self, position: tuple[float, float], now: float) -> list[Message]:
+        return []
 
     def _learn(self, decision: int, support: tuple[int, int], now: float) -> None:
         self.agent.decision, self.agent.support = decision, (*support, now)
@@ -317,7 +325,7 @@ class Robot(Peer):
             concerns.append(f'waiting for: {self.waiting_for}')
         if not self.scenario.updating.sensing:
             concerns.append('sensing is paused')
-        if self.agent.position is None and world_of(self.scenario).reach(self.scenario) is not None:
+        if self.view.position is None and self.comm_range is not None:
             concerns.append('no odom yet, so no pool can form')
         if self.intake.last_evidence is None and not self.has_subjects:
             concerns.append('no evidence yet')
@@ -333,7 +341,7 @@ class Robot(Peer):
         self.intake.restart()
         self.agent.restart()
         self._explorer, self._explored = Explorer(self.name), -math.inf
-        self._rejoin()
+        self._start_afresh()
         self._begun = None
         return [] if self.scenario.radio.packet_size else [self._speak(now)]
 
@@ -355,9 +363,6 @@ class Robot(Peer):
     def waiting_for(self) -> str: ...
 
     @abstractmethod
-    def _time_of(self, now: float) -> float: ...
-
-    @abstractmethod
     def _speak(self, now: float) -> Opinion:
         """Its opinion, with the records that it owes."""
 
@@ -367,17 +372,11 @@ class Robot(Peer):
 
     @abstractmethod
     def _join(self, run: int) -> None:
-        """Set up what this kind of robot keeps."""
+        """Set up what this kind of robot keeps through resets."""
 
     @abstractmethod
-    def _rejoin(self) -> None:
-        """Forget what it knew of the others, after a reset."""
+    def _start_afresh(self) -> None:
+        """Set up what it knows of the others, at first and after each reset."""
 
     @abstractmethod
     def _hear(self, message: Signal, now: float) -> list[Message]: ...
-
-    @abstractmethod
-    def _report_update(self, update: Update, now: float) -> list[Message]: ...
-
-    @abstractmethod
-    def _report_move(self, position: tuple[float, float], now: float) -> list[Message]: ...

@@ -18,8 +18,9 @@ class View:
         #: That of the places. A node gives it that of Nav2's map.
         self.frame = scenario.subjects.map_frame
         self.transform: Transform = self._refuse
-        self._pose: tuple[Point, float] | None = None
-        self._posed = -math.inf
+        #: In metres, in a frame that the whole swarm shares.
+        self.position: Point | None = None
+        self._heading = self._posed = 0.0
         self.retune(scenario)
 
     def retune(self, scenario: Scenario) -> None:
@@ -27,9 +28,13 @@ class View:
         self._seen: list[str] | None = None
 
     def move(self, at: Point, heading: float, now: float) -> None:
-        if (at, heading) != self._pose:
-            self._pose, self._seen = (at, heading), None
+        if (at, heading) != (self.position, self._heading):
+            self.position, self._heading, self._seen = at, heading, None
         self._posed = now
+
+    def age_of_pose(self, now: float) -> float:
+        """0 until there is one."""
+        return now - self._posed if self.position else 0.0
 
     def to_map(self, frame: str, points: Sequence[Sequence[float]]) -> list[Point]:
         if frame.lstrip('/') in ('', self.frame.lstrip('/')):
@@ -61,10 +66,10 @@ class View:
         return found
 
     def _has_pose(self, now: float) -> bool:
-        return bool(self._pose) and now - self._posed <= (self._keys.pose_timeout or math.inf)
+        return bool(self.position) and now - self._posed <= (self._keys.pose_timeout or math.inf)
 
     def _in_view(self, now: float) -> list[str]:
-        if not self._pose:
+        if not self.position:
             raise RejectedError('no pose', 'none has come, so no place is known to be in view')
         if not self._has_pose(now):
             stale = f'the last is {now - self._posed:.0f} s old, and so stale'
@@ -72,9 +77,8 @@ class View:
                 'no pose', f'{stale}; if it comes only on moving, set pose_timeout: 0'
             )
         if self._seen is None:
-            self._seen = in_view(
-                self.atlas, *self._pose, self._keys.view_range, self._keys.view_angle
-            )
+            sight = self._keys.view_range, self._keys.view_angle
+            self._seen = in_view(self.atlas, self.position, self._heading, *sight)
         return self._seen
 
     def _refuse(self, frame: str, points: Sequence[Sequence[float]]) -> list[Point]:

@@ -17,7 +17,7 @@ from pooling_swarm.protocol.wire.messages import (
 from pooling_swarm.rules import feels_time, rule_of
 from pooling_swarm.scenario import Scenario
 
-Role = Literal['coordinated robot', 'gossiping robot', 'coordinator', 'stage', 'observer']
+Role = Literal['coordinated robot', 'gossiping robot', 'coordinator', 'environment', 'observer']
 
 _ROBOTS: set[Role] = {'coordinated robot', 'gossiping robot'}
 
@@ -42,19 +42,19 @@ def has_ticks(scenario: Scenario) -> bool:
 
 ROUTES: dict[type[Message], Route] = {
     Opinion: Route('opinions', _ROBOTS, {'gossiping robot', 'coordinator', 'observer'}),
-    Heartbeat: Route('calls', {'coordinator'}, {*_ROBOTS, 'coordinator', 'stage', 'observer'}),
+    Heartbeat: Route(
+        'calls', {'coordinator'}, {*_ROBOTS, 'coordinator', 'environment', 'observer'}
+    ),
     Pool: Route('pool', {'coordinator'}, {'coordinated robot'}, personal=True),
     Ready: Route(
-        'sensors', {'stage'}, {'coordinator'}, lambda scenario: scenario.live.simulated_sensors
-    ),
-    Tick: Route(
-        'ticks',
+        'sensors',
+        {'environment'},
         {'coordinator'},
-        {'coordinated robot'},
-        has_ticks,
+        lambda scenario: scenario.live.simulated_sensors,
     ),
-    Step: Route('steps', {'coordinator'}, {'stage'}, _lockstep),
-    Sensed: Route('sensors', {'stage'}, {'coordinator'}, _lockstep),
+    Tick: Route('ticks', {'coordinator'}, {'coordinated robot'}, has_ticks),
+    Step: Route('steps', {'coordinator'}, {'environment'}, _lockstep),
+    Sensed: Route('sensors', {'environment'}, {'coordinator'}, _lockstep),
 }
 
 

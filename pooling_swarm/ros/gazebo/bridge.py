@@ -14,7 +14,7 @@ from sensor_msgs.msg import Image, LaserScan
 
 from pooling_swarm.errors import RunError
 from pooling_swarm.places.atlas import atlas_of
-from pooling_swarm.protocol.experiment.stage import Stage
+from pooling_swarm.protocol.experiment import Environment, environment_for
 from pooling_swarm.protocol.wire.messages import Pose
 from pooling_swarm.ros.gazebo.obstacles import Obstacles
 from pooling_swarm.ros.gazebo.server import Gazebo, Snapshot, gazebo, pace
@@ -32,14 +32,14 @@ _SECONDS_TO_DISCOVER = 1.5
 _LEAST_REACH = 0.3
 
 
-class BridgeNode(PeerNode[Stage]):
+class BridgeNode(PeerNode[Environment]):
     """Robots stand still and sense nothing until the experiment runs."""
 
     role = 'bridge'
     may_fail = True
 
-    def make_peer(self, scenario: Scenario) -> Stage:
-        return Stage(scenario, reaches=self._reaches)
+    def make_peer(self, scenario: Scenario) -> Environment:
+        return environment_for(scenario, None, self._reaches)
 
     def connect(self) -> None:
         scenario, names = self.peer.scenario, self.peer.names

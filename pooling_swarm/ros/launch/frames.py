@@ -10,7 +10,6 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from pooling_swarm.evidence.verdict import Verdict
-from pooling_swarm.protocol import Coordinator
 from pooling_swarm.protocol.experiment import Experiment
 from pooling_swarm.results.frames import Frame, Subject
 from pooling_swarm.ros.settings.keys import in_gazebo
@@ -60,15 +59,14 @@ class FrameWriter:
         driven = in_gazebo(scenario) and scenario.sensors.measuring
         self._sites = MarkedSites(scenario) if driven else None
         self._scenario, self._sound_robots = scenario, scenario.sound_robots
-        coordinator = node.peer
+        experiment = node.peer
         self._story = None
         if in_gazebo(scenario) and scenario['box_place']:
             from pooling_swarm.ros.gazebo.box_monitor import follow_box
 
-            self._story = follow_box(node, scenario, lambda: coordinator.round)
-        experiment = coordinator.schedule
+            self._story = follow_box(node, scenario, lambda: experiment.round)
         assert isinstance(experiment, Experiment)
-        experiment.after_round = write = partial(self._write, coordinator, experiment)
+        experiment.after_round = write = partial(self._write, experiment)
         node.create_timer(0.25, lambda: None if experiment.started else write())
         if self._overhears:
             self._overhear(node)
@@ -83,13 +81,13 @@ class FrameWriter:
         node.tap = lambda text: texts.append((node.now(), text))
         node.create_timer(_SECONDS_BETWEEN_FRAMES, pass_on)
 
-    def _write(self, coordinator: Coordinator, experiment: Experiment) -> None:
-        round_ = coordinator.round
+    def _write(self, experiment: Experiment) -> None:
+        round_ = experiment.round
         if self.scorer:
             self.scorer.count(round_)
-        gathered = self._gathered(coordinator, experiment)
-        time_right = self._time_right(round_, coordinator.census.decision)
-        decided = ends_run(coordinator.census.decision, round_, *self._change)
+        gathered = self._gathered(experiment)
+        time_right = self._time_right(round_, experiment.census.decision)
+        decided = ends_run(experiment.census.decision, round_, *self._change)
         last = experiment.over or (decided and gathered is not False)
         last = last or bool(self._story and not self._story.missing)
         ordinary = not last and round_ > 0
@@ -97,10 +95,8 @@ class FrameWriter:
             return
         self._written, self._finished = time.monotonic(), last
         beliefs = experiment.beliefs if experiment.started else {}
-        decision = coordinator.decision or ''
-        frame = Frame(
-            round_, beliefs, decision, coordinator.waiting_for, last, gathered, time_right
-        )
+        decision = experiment.decision or ''
+        frame = Frame(round_, beliefs, decision, experiment.waiting_for, last, gathered, time_right)
         if self._story:
             frame = replace(frame, story=self._story.lines, missing=self._story.missing)
         if self.scorer:
@@ -122,11 +118,11 @@ class FrameWriter:
             self._right_rounds += decision in self._scenario.right_answers_in(round_)
         return self._right_rounds / round_
 
-    def _gathered(self, coordinator: Coordinator, experiment: Experiment) -> bool | None:
+    def _gathered(self, experiment: Experiment) -> bool | None:
         if not self._sites:
             return None
-        site = coordinator.scenario.question.index_of(coordinator.decision or '')
-        opinions = map(coordinator.census.opinions.get, experiment.cast[: self._sound_robots])
+        site = experiment.scenario.question.index_of(experiment.decision or '')
+        opinions = map(experiment.census.opinions.get, experiment.names[: self._sound_robots])
         places = [(each.place.x, each.place.y) for each in opinions if each and each.place]
         heard = len(places) == self._sound_robots
         return site is not None and heard and self._sites.hold(site, places)

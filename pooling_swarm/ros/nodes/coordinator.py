@@ -7,7 +7,7 @@ from rclpy.service import Service
 from std_msgs.msg import String
 
 from pooling_swarm.protocol import Coordinator, Pool
-from pooling_swarm.protocol.experiment import SCHEDULES
+from pooling_swarm.protocol.experiment import coordinator_for
 from pooling_swarm.ros.nodes.name_check import mark_as_real
 from pooling_swarm.ros.nodes.outputs import ContestedLatch
 from pooling_swarm.ros.nodes.peer_node import Latch, PeerNode
@@ -20,7 +20,7 @@ class CoordinatorNode(PeerNode[Coordinator]):
 
     def make_peer(self, scenario: Scenario) -> Coordinator:
         self._addressed: set[str] = set()
-        return Coordinator(scenario, schedule=SCHEDULES[scenario.live.mode], reaches=self._reaches)
+        return coordinator_for(scenario, self._reaches)
 
     def connect(self) -> None:
         scenario = self.peer.scenario

@@ -4,20 +4,20 @@ from functools import partial
 
 from std_msgs.msg import String
 
+from pooling_swarm.protocol.experiment import Environment, environment_for
 from pooling_swarm.protocol.experiment.sensors import Sensors
-from pooling_swarm.protocol.experiment.stage import Stage
 from pooling_swarm.ros.nodes.peer_node import PeerNode
 from pooling_swarm.ros.topics import LATCHED
 from pooling_swarm.scenario import Scenario
 
 
-class SensorNode(PeerNode[Stage]):
+class SensorNode(PeerNode[Environment]):
     role = 'sensor'
     may_fail = True
 
-    def make_peer(self, scenario: Scenario) -> Stage:
+    def make_peer(self, scenario: Scenario) -> Environment:
         self._sensors = Sensors(scenario)
-        return Stage(scenario, self._sensors, reaches=self._reaches)
+        return environment_for(scenario, self._sensors, self._reaches)
 
     @property
     def truths(self) -> dict[str, int]:
