@@ -18,6 +18,8 @@ install = $(BIN)/python -m pip install --quiet --disable-pip-version-check $(PIN
 
 # The demos and the tests keep to a private network, whatever domain the shell is in.
 unexport ROS_DOMAIN_ID _ROS_WHEELS_BOOTSTRAP_COMPLETE
+# The tests start hundreds of processes, and without bytecode each would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo fleet-demo gazebo-demo sites-demo patrol-demo gazebo quick test test-kilted lint benchmark system-tools clean
 
