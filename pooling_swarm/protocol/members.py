@@ -149,7 +149,8 @@ class Members:
         self._disordered, forgotten = False, []
         self.successions = self._successions()
         for succession in self.successions:
-            if older := succession[:-MOST_REMEMBERED]:
+            if len(succession) > MOST_REMEMBERED:
+                older = succession[:-MOST_REMEMBERED]
                 useful = [one for one in succession if one.has_evidence][-MOST_REMEMBERED:]
                 gone = [one for one in older if not (one.live or one in useful)]
                 succession[:] = [one for one in succession if one not in gone]
@@ -223,17 +224,20 @@ def _successions_of(incarnations: Iterable[Incarnation], lease: float) -> list[S
     # Those that somebody could follow, by their last incarnation to have been heard from.
     open_: dict[Incarnation, Succession] = {}
     for run in by_name.values():
-        began, end = run[0].started, max(run, key=_LAST)
-        before = [one for one in open_ if one.last < began or _ended_as(one, began, lease)]
-        succession = open_.pop(max(before, key=_LAST)) if before else []
-        if not succession:
-            successions.append(succession)
-        succession += run
+        began, end = run[0].started, max(run, key=_LAST) if len(run) > 1 else run[0]
+        before = open_ and [one for one in open_ if _could_precede(one, began, lease)]
+        if before:
+            succession = open_.pop(max(before, key=_LAST))
+            succession += run
+        else:
+            successions.append(succession := run)
         if end.last < newest or not end.live:
             open_[end] = succession
     return successions
 
 
-def _ended_as(older: Incarnation, began: float, lease: float) -> bool:
-    """Whether it had been running for a while, and stopped about when another began."""
+def _could_precede(older: Incarnation, began: float, lease: float) -> bool:
+    """Whether it stopped before another began, or about then after running for a while."""
+    if older.last < began:
+        return True
     return not older.live and older.started + lease < began and older.last <= began + lease

@@ -61,23 +61,26 @@ class Digests:
     def next(self, most: int) -> Digest:
         depth = min((self._count // _RECORDS_A_BUCKET).bit_length(), DEEPEST)
         first = self._turn % 2**depth
-        buckets = range(first, min(first + most, 2**depth))
-        self._turn = buckets.stop
-        return Digest(depth, first, tuple(self._sum(_leaves_of(depth, each)) for each in buckets))
+        hashes = self._hashes(depth, first, most)
+        self._turn = first + len(hashes)
+        return Digest(depth, first, hashes)
 
     def differing(self, digest: Digest) -> list[Key]:
         keys: list[Key] = []
-        shift = DEEPEST - digest.depth
+        depth, first, theirs = digest
+        ours, shift = self._hashes(depth, first, len(theirs)), DEEPEST - depth
+        if ours == theirs:
+            return keys
         moving = {leaf >> shift for each in self._moving for leaf in each}
-        for bucket, theirs in enumerate(digest.hashes, start=digest.first):
-            leaves = _leaves_of(digest.depth, bucket)
-            if bucket not in moving and self._sum(leaves) != theirs:
-                for leaf in filter(self._leaves.__contains__, leaves):
+        for bucket, (one, other) in enumerate(zip(ours, theirs, strict=False), start=first):
+            if one != other and bucket not in moving:
+                for leaf in self._leaves.keys() & range(bucket << shift, bucket + 1 << shift):
                     keys += self._leaves[leaf]
         return sorted(filter(self._store.records.__contains__, keys), key=repr)
 
-    def _sum(self, leaves: range) -> int:
-        return int(self._sums[leaves.start : leaves.stop].sum()) % (1 << BITS)
+    def _hashes(self, depth: int, first: int, most: int) -> tuple[int, ...]:
+        buckets = self._sums.reshape(2**depth, -1)[first : first + most]
+        return tuple([total % (1 << BITS) for total in np.add.reduce(buckets, 1).tolist()])
 
     def _hash(self, key: Key, content: int | None) -> None:
         mixed = zlib.crc32(repr(key).encode())
@@ -91,7 +94,3 @@ class Digests:
             self._sums[place], self._count = self._sums[place] - leaf.pop(key), self._count - 1
             if not leaf:
                 del self._leaves[place]
-
-
-def _leaves_of(depth: int, bucket: int) -> range:
-    return range(bucket << DEEPEST - depth, bucket + 1 << DEEPEST - depth)

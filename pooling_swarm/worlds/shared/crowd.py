@@ -36,7 +36,7 @@ def new_crowd(
 ) -> Crowd:
     robots, pools = len(slots), pools if pool_size > 1 else 0
     most = robots if one_way else robots // pool_size
-    starts = np.arange(min(pools, robots) + 1).clip(max=most) * pool_size
+    starts = np.minimum(np.arange(min(pools, robots) + 1), most) * pool_size
     return Crowd(
         pool_size,
         min(pools, most),
