@@ -7,7 +7,6 @@ from nav_msgs.msg import Odometry
 from sensor_msgs.msg import LaserScan
 
 from pooling_swarm.errors import InputError
-from pooling_swarm.ros.arena.complaints import Complaints
 from pooling_swarm.ros.arena.passage import PassageReader
 from pooling_swarm.ros.nodes import readings
 from pooling_swarm.ros.nodes.scenario_node import ScenarioNode
@@ -26,7 +25,6 @@ class DoorwayNode(ScenarioNode):
             raise InputError('places: no value is given; this node must be told what to look at')
         check_hypotheses(scenario)
         self._reader = PassageReader(scenario)
-        self._complaints = Complaints(self.problems)
         self._looked, self._looked_at = self._reader.looked, time.monotonic()
         self._observation = self.create_publisher(KeyValue, 'observation', 100)
         readings.sense(self, scenario, LaserScan, 'scan', self._on_scan)
@@ -49,7 +47,5 @@ class DoorwayNode(ScenarioNode):
     def _check(self) -> None:
         if self._reader.looked != self._looked:
             self._looked, self._looked_at = self._reader.looked, time.monotonic()
-        silent = time.monotonic() - self._looked_at > _SECONDS_OF_SILENCE
-        self._complaints.make(
-            ['no new scan has an odom of the same moment, so no place is read'] * silent
-        )
+        if time.monotonic() - self._looked_at > _SECONDS_OF_SILENCE:
+            self.problems.report('no new scan has an odom of the same moment, so no place is read')

@@ -13,7 +13,6 @@ from std_msgs.msg import Float64MultiArray, String
 
 from pooling_swarm.protocol.names import slot_of
 from pooling_swarm.ros.arena.colours import ColourReader
-from pooling_swarm.ros.arena.complaints import Complaints
 from pooling_swarm.ros.arena.pixels import UnreadableError
 from pooling_swarm.ros.arena.stamps import SensorTime
 from pooling_swarm.ros.nodes import readings
@@ -46,7 +45,7 @@ class FloorNode(ScenarioNode):
         self._last_read = np.full(2, math.inf)
         self._round, self._seconds_of_round, self._rounds_on_tile = 0, 0.0, 0
         self._times = {name: SensorTime(name) for name in ['odom'] + ['image'] * self._camera}
-        self._started, self._complaints = time.monotonic(), Complaints(self.problems)
+        self._started = time.monotonic()
         self._sites = MarkedSites(scenario) if scenario.sensors.measuring else None
         if self._sites:
             self._measurement = self.create_publisher(Float64MultiArray, 'measurement', 10)
@@ -63,14 +62,14 @@ class FloorNode(ScenarioNode):
         step = self._times['odom'].step(readings.seconds(odometry), time.monotonic())
         x, y = odometry.pose.pose.position.x, odometry.pose.pose.position.y
         if not math.isfinite(x + y):
-            self._complaints.make(['odom gives no reading: its position is not finite'])
+            self.problems.report('odom gives no reading: its position is not finite')
         elif self._sites:
             if self._ends_round(step) and (site := self._sites.at((x, y))) is not None:
                 self._measure(site)
         elif self._camera:  # A real floor goes on beyond the arena.
             self._place = math.remainder(x, self._floor.size), math.remainder(y, self._floor.size)
         elif max(abs(x), abs(y)) > self._floor.size / 2:
-            self._complaints.make(['odom gives no reading: its position is beyond arena_size'])
+            self.problems.report('odom gives no reading: its position is beyond arena_size')
         elif self._ends_round(step) and self._takes_tile(x, y):
             self._report(colour_at(self._floor, x, y))
 
@@ -80,9 +79,8 @@ class FloorNode(ScenarioNode):
             try:
                 colour = self._reader.read(image)
             except UnreadableError as error:
-                self._complaints.make([f'image gives no reading: {error}'])
+                self.problems.report(f'image gives no reading: {error}')
                 return
-            self._complaints.make([])
             if self._takes_tile(*self._place):
                 self._report(colour)
 
@@ -115,11 +113,11 @@ class FloorNode(ScenarioNode):
             self._measurement.publish(Float64MultiArray(data=values))
 
     def _check(self) -> None:
-        found = []
         for name, sensor in self._times.items():
             if time.monotonic() - (sensor.heard or self._started) > _SECONDS_OF_SILENCE:
-                found.append(f'no {name} for {_SECONDS_OF_SILENCE:g} s, so the floor is not read')
-            found += sensor.problems
+                self.problems.report(
+                    f'no {name} for {_SECONDS_OF_SILENCE:g} s, so the floor is not read'
+                )
+            self.problems.report(*sensor.problems)
         if self._rounds_on_tile >= _ROUNDS_ON_ONE_TILE:
-            found.append('odom stays on one tile, and a tile is read only once')
-        self._complaints.make(found)
+            self.problems.report('odom stays on one tile, and a tile is read only once')

@@ -8,7 +8,6 @@ from sensor_msgs.msg import LaserScan
 from std_msgs.msg import String
 
 from pooling_swarm.protocol.names import slot_of
-from pooling_swarm.ros.arena.complaints import Complaints
 from pooling_swarm.ros.arena.navigator import Navigator
 from pooling_swarm.ros.arena.pilot import STOP, Command, Pilot
 from pooling_swarm.ros.nodes import readings
@@ -29,7 +28,6 @@ class WalkerNode(ScenarioNode):
     def start(self, scenario: Scenario) -> None:
         self._scenario = scenario
         self._pilot = Pilot(scenario, slot_of(self.get_namespace()), time.monotonic())
-        self._complaints = Complaints(self.problems)
         self._command = readings.velocity_type(scenario)()
         self._wheels = self.create_publisher(type(self._command), 'cmd_vel', 10)
         readings.sense(self, scenario, LaserScan, 'scan', self._on_scan)
@@ -56,7 +54,7 @@ class WalkerNode(ScenarioNode):
     def _check(self) -> None:
         now = time.monotonic()
         self._drive(self._pilot.on_tick(now))
-        self._complaints.make(self._pilot.problems(now))
+        self.problems.report(*self._pilot.problems(now))
 
     def _drive(self, command: Command | None) -> None:
         if command is None or not self.names_are_free():

@@ -2,6 +2,7 @@
 
 import time
 from collections import deque
+from collections.abc import Iterator
 
 from rclpy.clock import JumpHandle, JumpThreshold
 from rclpy.duration import Duration
@@ -20,11 +21,11 @@ class ClockWatch:
         self._jumps: deque[float] = deque(maxlen=_MANY_JUMPS)
         self._listener: JumpHandle | None = None
 
-    def faults(self) -> dict[str, str]:
+    def faults(self) -> Iterator[str]:
         clock, topic, now = self._node.get_clock(), self._topic, time.monotonic()
         if not clock.ros_time_is_active:
             self._moved = now
-            return {}
+            return
         if self._listener is None:
             back = JumpThreshold(
                 min_forward=None, min_backward=Duration(nanoseconds=-1), on_clock_change=False
@@ -34,14 +35,11 @@ class ClockWatch:
             )
         if (reading := clock.now().nanoseconds) != self._reading:
             self._reading, self._moved = reading, now
-        faults, publishers = {}, self._node.count_publishers(topic)
+        publishers = self._node.count_publishers(topic)
         if now - self._moved >= self._patience:
             state = f'stands still at {reading / 1e9:.3f} s' if publishers else 'nobody publishes'
-            faults[f'clock {bool(publishers)}'] = (
-                f'use_sim_time is set, so this node is waiting for {topic}, which {state}'
-            )
+            yield f'use_sim_time is set, so this node is waiting for {topic}, which {state}'
         if publishers > 1:
-            faults['clock doubled'] = f'{topic} has {publishers} publishers, and should have one'
+            yield f'{topic} has {publishers} publishers, and should have one'
         if len(self._jumps) == _MANY_JUMPS and now - self._jumps[0] < _SECONDS_OF_JUMPS:
-            faults['clock jumps'] = f'{topic} keeps jumping back, so timeouts cannot be trusted'
-        return faults
+            yield f'{topic} keeps jumping back, so timeouts cannot be trusted'

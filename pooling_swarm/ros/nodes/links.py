@@ -40,9 +40,7 @@ class Topics:
             missing.append(f'publishes {self._in.topic_name}')
         self._seconds_alone = self._seconds_alone + 1 if missing else 0
         if self._seconds_alone >= _SECONDS_FOR_A_DRIVER:
-            self._node.problems.report('link', f'no radio driver {" or ".join(missing)}')
-        else:
-            self._node.problems.clear('link')
+            self._node.problems.report(f'no radio driver {" or ".join(missing)}')
 
 
 class Udp:
@@ -50,24 +48,19 @@ class Udp:
 
     def __init__(self, node: PeerNode[Robot]) -> None:
         self._node, self._link = node, UdpLink(node.peer)
-        self._fault = ''
         node.create_timer(SECONDS_BETWEEN_READS, self.catch_up, clock=steady_clock())
         node.problems.checks.append(self._name_the_fault)
 
     def send(self, message: Message) -> None:
         self._link.send(message)
-        self._fault = self._link.port.fault or self._fault
+        self._name_the_fault()
 
     def catch_up(self) -> None:
         self._node.send(self._link.read(self._node.now()))
 
     def _name_the_fault(self) -> None:
-        """Any since the last look, so that a link which comes and goes does not fill the log."""
-        if self._fault:
-            self._node.problems.report('link', self._fault)
-        else:
-            self._node.problems.clear('link')
-        self._fault = self._link.port.fault
+        if fault := self._link.port.fault:
+            self._node.problems.report(fault)
 
 
 def packet_link(node: PeerNode[Robot]) -> PacketLink | None:

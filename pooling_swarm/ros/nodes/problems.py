@@ -1,5 +1,6 @@
 """How any node of ours says what is amiss: once in the log, and in /diagnostics while it lasts."""
 
+import time
 from collections.abc import Callable, Mapping
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
@@ -11,6 +12,8 @@ from pooling_swarm.ros.timers import steady_clock
 Health = tuple[list[str], Mapping[str, object]]
 
 _PERIOD = 1.0
+# A problem may come and go with every message of a sensor, and must not flood the log.
+_SECONDS_TO_STAND = 2.0
 
 
 class Problems:
@@ -20,24 +23,21 @@ class Problems:
         #: Called once a second, before the report.
         self.checks: list[Callable[[], None]] = []
         self._node = node
-        self._texts: dict[str, str] = {}
+        #: When each problem that stands was last reported.
+        self._reported: dict[str, float] = {}
         self._publisher: Publisher | None = None
         node.create_timer(_PERIOD, self._on_timer, clock=steady_clock())
 
     @property
     def current(self) -> list[str]:
-        return list(self._texts.values())
+        return list(self._reported)
 
-    def report(self, subject: str, text: str) -> None:
-        """It stands until it is cleared. Only the first text is logged, so this may be called for
-        every message, and the text may hold a figure that changes."""
-        if subject not in self._texts:
-            self._node.get_logger().warning(text)
-        self._texts[subject] = text
-
-    def clear(self, subject: str) -> None:
-        if text := self._texts.pop(subject, None):
-            self._node.get_logger().info(f'no longer so: {text}')
+    def report(self, *texts: str) -> None:
+        """Each stands for a while, so call this for as long as it holds. It is logged once."""
+        for text in texts:
+            if text not in self._reported:
+                self._node.get_logger().warning(text)
+            self._reported[text] = time.monotonic()
 
     def advertise(self) -> Publisher:
         """Otherwise this waits for a problem or a reader, as each topic slows a crowd's start."""
@@ -46,9 +46,13 @@ class Problems:
         return self._publisher
 
     def _on_timer(self) -> None:
+        lapsed = time.monotonic() - _SECONDS_TO_STAND
         for check in self.checks:
             check()
-        wanted = self._publisher or self._texts or self._node.count_subscribers('/diagnostics')
+        for text in [text for text, reported in self._reported.items() if reported < lapsed]:
+            del self._reported[text]
+            self._node.get_logger().info(f'no longer so: {text}')
+        wanted = self._publisher or self._reported or self._node.count_subscribers('/diagnostics')
         if wanted and self.advertise().get_subscription_count():
             self.advertise().publish(self._diagnose())
 

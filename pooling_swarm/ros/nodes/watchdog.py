@@ -1,7 +1,7 @@
 """Every node's watch over its clock and its topics."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from weakref import WeakSet
 
 from rclpy.node import Node
@@ -28,23 +28,20 @@ class Watchdog:
         self._node, self._problems = node, problems
         ours = scenario.live.simulated_sensors and scenario.setup.world == 'gazebo'
         self._clock = ClockWatch(node, _SECONDS_FOR_GAZEBO if ours else _SECONDS_OF_STILLNESS)
-        self._standing: set[str] = set()
+        self._faults: list[str] = []
         self._turns = itertools.count(len(_IN_THIS_PROCESS))
         _IN_THIS_PROCESS.add(self)
-        problems.checks.append(self._look)
+        problems.checks.append(self._check)
 
-    def _look(self) -> None:
-        if next(self._turns) % (1 + len(_IN_THIS_PROCESS) // _MOST_LOOKS_A_SECOND):
-            return
-        faults = self._clock.faults()
+    def _check(self) -> None:
+        if not next(self._turns) % (1 + len(_IN_THIS_PROCESS) // _MOST_LOOKS_A_SECOND):
+            self._faults = [*self._clock.faults(), *self._mismatches()]
+        self._problems.report(*self._faults)
+
+    def _mismatches(self) -> Iterator[str]:
         for topic, peer, text in itertools.islice(mismatches(self._node), _MOST_NAMED):
             verdict = self.verdicts[topic](peer.topic_type) if topic in self.verdicts else None
             if verdict is None:
-                faults[text] = text
+                yield text
             elif verdict:
-                faults[topic + verdict] = f'{topic} is published as {verdict}'
-        for subject in self._standing - faults.keys():
-            self._problems.clear(subject)
-        for subject, text in faults.items():
-            self._problems.report(subject, text)
-        self._standing = set(faults)
+                yield f'{topic} is published as {verdict}'
