@@ -1,20 +1,16 @@
 """Whether a swarm's robots promise as much as a scenario states."""
 
-import random
+import time
+from functools import partial
 from operator import gt, lt
 
-from rcl_interfaces.srv import GetParameters
-from rclpy.client import Client
 from rclpy.node import Node
-from rclpy.parameter import parameter_value_to_python
-from rclpy.task import Future
 
+from pooling_swarm.ros.parameter_reader import ParameterReader
 from pooling_swarm.scenario import Scenario
 
 _PROMISES_MORE = {'risk': lt, 'faulty': gt, 'detector_error': gt, 'false_alarm': gt, 'recall': lt}
-# A robot that has died lingers in the graph, so one more is tried each time.
-_SECONDS_BETWEEN_TRIES = 0.5
-_TRIES = 20
+_SECONDS_BETWEEN_LOOKS, _SECONDS_TO_CONFIRM = 0.1, 10.0
 
 
 class PromiseCheck:
@@ -25,31 +21,27 @@ class PromiseCheck:
         #: The robot's values that promise less than the `stated` ones. None until it has replied.
         self.weaker: dict[str, object] | None = None if self.stated else {}
         self._node, self._queries = node, f'{scenario.live.swarm}/queries'
-        self._clients: list[Client] = []
-        node.create_timer(_SECONDS_BETWEEN_TRIES, self._try)
+        robots = partial(node.get_subscriptions_info_by_topic, self._queries)
+        self._reader = ParameterReader(node, list(self.stated), robots)
+        self._waited = 0.0
+        node.create_timer(_SECONDS_BETWEEN_LOOKS, self._look)
 
     @property
     def pending(self) -> bool:
-        awaited = self.weaker is None and len(self._clients) < _TRIES
+        awaited = self.weaker is None and self._waited < _SECONDS_TO_CONFIRM
         return awaited and self._node.count_subscribers(self._queries) > 0
 
-    def _try(self) -> None:
+    def _look(self) -> None:
         if not self.pending:
             return
-        for client in self._clients:
-            if client.service_is_ready():
-                request = GetParameters.Request(names=list(self.stated))
-                client.call_async(request).add_done_callback(self._take)
-        if robots := self._node.get_subscriptions_info_by_topic(self._queries):
-            robot = random.choice(robots)
-            service = f'{robot.node_namespace.rstrip("/")}/{robot.node_name}/get_parameters'
-            self._clients.append(self._node.create_client(GetParameters, service))
-
-    def _take(self, reply: Future) -> None:
-        values = [*map(parameter_value_to_python, reply.result().values)]
-        if len(values) == len(self.stated) and None not in values:
+        self._waited += _SECONDS_BETWEEN_LOOKS
+        if (values := self._reader.poll(time.monotonic())) is None:
+            return
+        if None in values.values():  # It has asked a stray node.
+            self._reader.move_on()
+        else:
             self.weaker = {
                 key: value
-                for key, value in zip(self.stated, values, strict=True)
+                for key, value in values.items()
                 if _PROMISES_MORE[key](self.stated[key], value)
             }

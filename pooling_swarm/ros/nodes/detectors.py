@@ -12,7 +12,7 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy, qos_profile_sensor_data
 from rclpy.subscription import Subscription
 
-from pooling_swarm.ros.nodes.mismatches import type_name
+from pooling_swarm.ros.graph import type_name
 from pooling_swarm.ros.nodes.scenario_node import ScenarioNode
 from pooling_swarm.ros.timers import steady_clock
 from pooling_swarm.ros.topics import LATCHED

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from rclpy.duration import Infinite
 from rclpy.node import Node
@@ -10,19 +9,11 @@ from rclpy.publisher import Publisher
 from rclpy.qos import QoSCompatibility, QoSProfile, qos_check_compatible
 from rclpy.subscription import Subscription
 
-#: Its class is in another module from Lyrical on.
-TopicEndpointInfo = Any
-
-
-def type_name(kind: type) -> str:
-    """As the ROS graph has it."""
-    return f'{kind.__module__.partition(".")[0]}/msg/{kind.__name__}'
+from pooling_swarm.ros.graph import TopicEndpointInfo, node_name, type_name
 
 
 def _node_name(peer: TopicEndpointInfo) -> str:
-    if 'UNKNOWN_' in peer.node_name:
-        return 'a node'
-    return f'{peer.node_namespace.rstrip("/")}/{peer.node_name}'
+    return node_name(peer) or 'a node'
 
 
 def mismatches(node: Node) -> Iterator[tuple[str, TopicEndpointInfo, str]]:

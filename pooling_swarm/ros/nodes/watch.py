@@ -2,16 +2,11 @@
 
 import json
 import os
-import random
 import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from rcl_interfaces.srv import GetParameters
-from rclpy.client import Client
 from rclpy.node import Node
-from rclpy.parameter import parameter_value_to_python
-from rclpy.task import Future
 from std_msgs.msg import String
 
 from pooling_swarm.errors import InputError, RunError
@@ -19,14 +14,15 @@ from pooling_swarm.protocol import Heartbeat, Message, Opinion
 from pooling_swarm.protocol.names import is_robot_name
 from pooling_swarm.protocol.observer import Observer
 from pooling_swarm.protocol.wire.codec import terms_of
+from pooling_swarm.ros.graph import TopicEndpointInfo, node_name
 from pooling_swarm.ros.nodes.catch_up import CatchUp
+from pooling_swarm.ros.parameter_reader import ParameterReader
 from pooling_swarm.ros.timers import steady_clock
 from pooling_swarm.ros.topics import LATCHED, qos, topic
 from pooling_swarm.rules import rule_of
 from pooling_swarm.scenario import KEYS, Scenario
 
 _SECONDS_BETWEEN_FRAMES = 0.1
-_SECONDS_TO_ANSWER = 2.0
 _SECONDS_TO_LEARN_THE_SIZE = 2.0
 _KEYS = (
     'hypotheses',
@@ -64,16 +60,12 @@ class WatchNode(Node):
         self._known = Scenario(swarm=swarm, pools_per_round=0)
         self._open_view = open_view
         self._catch_up: CatchUp | None = None
-        self._client: Client | None = None
-        self._connected = self._size_known_by = 0.0
-        self._asked = False
-        #: Whether the informant counts the votes, and has answered. It is then asked again.
-        self._trusted = self._of_a_coordinator = False
-        # It is polled, as an error in a future's own callback crashes the events executor.
-        self._reply: Future | None = None
+        self._reader = ParameterReader(self, _KEYS, self._informants)
+        self._of_a_coordinator = False
+        self._size_known_by = 0.0
         self.create_subscription(String, f'{swarm}/status', self._on_status, LATCHED)
         self._lost: list[str] = []
-        self._informants: list[type[Message]] = [Opinion, Heartbeat]
+        self._speakers: list[type[Message]] = [Opinion, Heartbeat]
         self.create_timer(_SECONDS_BETWEEN_FRAMES, self._on_timer, clock=steady_clock())
 
     def _on_timer(self) -> None:
@@ -83,24 +75,14 @@ class WatchNode(Node):
             self.failure = error
 
     def _look(self, now: float) -> None:
-        if self._reply is not None and self._reply.done():
-            reply, self._reply = self._reply.result(), None
-            self._on_parameters(reply)
+        if keys := self._reader.poll(now):
+            self._on_keys(keys)
         if self.observer:
             self.observer.said_lost = self._lost
             self.observer.on_heartbeat(now)
             self._keep_up(self.observer, now)
             if self.observer.round or now > self._size_known_by:
                 self._show(self.observer, now)
-        if self._client is None or now - self._connected > _SECONDS_TO_ANSWER:
-            if self._trusted:  # Some keys can change while the swarm runs.
-                self._connected, self._asked, self._trusted = now, False, False
-            else:
-                self._choose_informant()
-        elif self._client.service_is_ready() and not self._asked:
-            self._asked = True
-            request = GetParameters.Request(names=list(_KEYS))
-            self._reply = self._client.call_async(request)
 
     def _keep_up(self, observer: Observer, now: float) -> None:
         if not rule_of(observer.scenario).READS_RECORDS:
@@ -112,28 +94,19 @@ class WatchNode(Node):
             with suppress(InputError):  # It may have asked a stray node.
                 observer.learn(keys)
 
-    def _choose_informant(self) -> None:
-        """The coordinator, or else any robot."""
+    def _informants(self) -> list[TopicEndpointInfo]:
+        """The coordinator, or else the robots."""
         # A killed coordinator lingers in the graph, so every other try goes to a robot.
-        self._informants.reverse()
-        for kind in self._informants:
+        self._speakers.reverse()
+        for kind in self._speakers:
             nodes = self.get_publishers_info_by_topic(topic(self._known, kind))
-            named = [node for node in nodes if 'UNKNOWN_' not in node.node_name]
-            if named:
-                node = random.choice(named)
-                if self._client:
-                    self.destroy_client(self._client)
-                service = f'{node.node_namespace.rstrip("/")}/{node.node_name}/get_parameters'
-                self._client = self.create_client(GetParameters, service)
-                self._connected, self._asked = time.monotonic(), False
+            if any(map(node_name, nodes)):
                 self._of_a_coordinator = kind is Heartbeat
-                return
+                return list(nodes)
+        return []
 
-    def _on_parameters(self, reply: GetParameters.Response) -> None:
-        values = [parameter_value_to_python(value) for value in reply.values]
-        if len(values) != len(_KEYS):
-            return
-        scenario = self._known.replace(**dict(zip(_KEYS, values, strict=True)))
+    def _on_keys(self, keys: dict[str, object]) -> None:
+        scenario = self._known.replace(**keys)
         if self.observer:
             self._follow(self.observer, scenario)
             return
@@ -153,13 +126,16 @@ class WatchNode(Node):
 
     def _follow(self, observer: Observer, scenario: Scenario) -> None:
         old = observer.scenario
-        if terms_of(scenario) == terms_of(old):
-            self._trusted = self._of_a_coordinator or scenario.pools.pooling == 'gossip'
+        same_swarm = terms_of(scenario) == terms_of(old)
+        if same_swarm and (self._of_a_coordinator or scenario.pools.pooling == 'gossip'):
+            # It counts the votes, so its keys hold. Some can change while the swarm runs.
             told = {key: scenario[key] for key in _KEYS}
-            if self._trusted and any(value != old[key] for key, value in told.items()):
+            if any(value != old[key] for key, value in told.items()):
                 observer.retune(old.replace(**told))
+            return
+        self._reader.move_on()
         # It may have asked a stray node. A trace has one set of columns, though.
-        elif not observer.census.live and scenario.names == old.names:
+        if not (same_swarm or observer.census.live) and scenario.names == old.names:
             self.observer = _without_keys(scenario)
 
     def _on_status(self, text: String) -> None:
