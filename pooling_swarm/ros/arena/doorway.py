@@ -10,7 +10,6 @@ from pooling_swarm.errors import InputError
 from pooling_swarm.ros.arena.passage import PassageReader
 from pooling_swarm.ros.nodes import readings
 from pooling_swarm.ros.nodes.scenario_node import ScenarioNode
-from pooling_swarm.ros.timers import steady_clock
 from pooling_swarm.scenario import Scenario
 from pooling_swarm.worlds.arena.doorways import check_hypotheses
 
@@ -27,22 +26,19 @@ class DoorwayNode(ScenarioNode):
         self._reader = PassageReader(scenario)
         self._looked, self._looked_at = self._reader.looked, time.monotonic()
         self._observation = self.create_publisher(KeyValue, 'observation', 100)
-        readings.sense(self, scenario, LaserScan, 'scan', self._on_scan)
-        readings.sense(self, scenario, Odometry, 'odom', self._on_odometry)
-        if not scenario.live.simulated_sensors:  # An experiment's sensors wait for its start.
-            self.create_timer(1.0, self._check, clock=steady_clock())
+        self.sense(LaserScan, 'scan', self._on_scan)
+        self.sense(Odometry, 'odom', self._on_odometry)
+        self.mode.watch_sensors(self, 1.0, self._check)
 
     def _on_scan(self, scan: LaserScan) -> None:
         self._report(self._reader.on_scan(scan, readings.seconds(scan)))
 
     def _on_odometry(self, odometry: Odometry) -> None:
-        at, heading = odometry.pose.pose.position, readings.yaw_of(odometry.pose.pose.orientation)
-        self._report(self._reader.on_pose(at.x, at.y, heading, readings.seconds(odometry)))
+        self._report(self._reader.on_pose(*readings.pose_in(odometry), readings.seconds(odometry)))
 
     def _report(self, seen: dict[str, str]) -> None:
         for place, state in seen.items():
-            if self.names_are_free():
-                self._observation.publish(KeyValue(key=place, value=state))
+            self.publish(self._observation, KeyValue(key=place, value=state))
 
     def _check(self) -> None:
         if self._reader.looked != self._looked:

@@ -17,7 +17,6 @@ from pooling_swarm.ros.arena.pixels import UnreadableError
 from pooling_swarm.ros.arena.stamps import SensorTime
 from pooling_swarm.ros.nodes import readings
 from pooling_swarm.ros.nodes.scenario_node import ScenarioNode
-from pooling_swarm.ros.timers import steady_clock
 from pooling_swarm.scenario import Scenario
 from pooling_swarm.worlds.arena.floor import colour_at, laid_floor, take_new_tile
 from pooling_swarm.worlds.arena.sites import MarkedSites
@@ -52,11 +51,10 @@ class FloorNode(ScenarioNode):
         else:
             self._floor = laid_floor(scenario)
             self._evidence = self.create_publisher(String, 'evidence', 10)
-        readings.sense(self, scenario, Odometry, 'odom', self._on_odometry)
+        self.sense(Odometry, 'odom', self._on_odometry)
         if self._camera:
-            readings.sense(self, scenario, Image, 'image', self._on_image)
-        if not scenario.live.simulated_sensors:  # An experiment's sensors wait for its start.
-            self.create_timer(1.0, self._check, clock=steady_clock())
+            self.sense(Image, 'image', self._on_image)
+        self.mode.watch_sensors(self, 1.0, self._check)
 
     def _on_odometry(self, odometry: Odometry) -> None:
         step = self._times['odom'].step(readings.seconds(odometry), time.monotonic())
@@ -103,14 +101,13 @@ class FloorNode(ScenarioNode):
 
     def _report(self, colour: int) -> None:
         seen, _ = report(self._sensing, self._streams, self._slot, self._round, colour)
-        if self.names_are_free():
-            self._evidence.publish(String(data=self._scenario.names[seen]))
+        self.publish(self._evidence, String(data=self._scenario.names[seen]))
 
     def _measure(self, site: int) -> None:
-        if looks(self._chances, self._streams, self._slot) and self.names_are_free():
+        if looks(self._chances, self._streams, self._slot):
             values = [math.nan] * len(self._scenario.names)
             values[site] = measured(self._sensing, self._streams, self._slot, self._round, site)
-            self._measurement.publish(Float64MultiArray(data=values))
+            self.publish(self._measurement, Float64MultiArray(data=values))
 
     def _check(self) -> None:
         for name, sensor in self._times.items():

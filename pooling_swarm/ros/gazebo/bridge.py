@@ -77,9 +77,8 @@ class BridgeNode(PeerNode[Environment]):
         )
         for slot, name in enumerate(names):
             callback = functools.partial(self._on_command, slot)
-            readings.sense(
-                self, scenario, readings.velocity_type(scenario), f'{name}/cmd_vel', callback
-            )
+            self.sense(readings.velocity_type(scenario), f'{name}/cmd_vel', callback)
+        self.each_heartbeat.append(lambda now: self._check_clock())
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
 
@@ -88,9 +87,6 @@ class BridgeNode(PeerNode[Environment]):
         self._answered.set()
         self._thread.join()
         super().destroy_node()
-
-    def after_heartbeat(self, now: float) -> None:
-        self._check_clock()
 
     def _check_clock(self) -> None:
         if self.count_publishers('/clock') > self._own_clocks:

@@ -63,7 +63,7 @@ def host(
                 yield from question_nodes(node, ros_args)
 
     def make_guarded_nodes() -> Iterator['Node']:
-        from pooling_swarm.ros.nodes.name_check import NameCheck
+        from pooling_swarm.ros.name_check import NameCheck
 
         deciders: list[Node] = []
 

@@ -61,13 +61,11 @@ def plan(scenario: Scenario) -> list[Process]:
     keys = {**scenario.stated, 'robots': scenario.robots}
     names, count = robot_names(scenario), scenario.live.processes
     gazebo, place = in_gazebo(scenario), home(scenario) or '/'
-    central = ['coordinator']
-    if scenario.live.simulated_sensors and not gazebo:
-        central.append('sensor')
     patrol = gazebo and scenario.subjects.placed  # Its robots have markers of their own.
-    spatial = world_of(scenario).reach(scenario) is not None
-    if scenario.live.simulated_sensors and spatial and not patrol:
-        central.append('markers')
+    central = ['coordinator']
+    if scenario.live.simulated_sensors:
+        central += ['sensor'] * (not gazebo)
+        central += ['markers'] * (world_of(scenario).reach(scenario) is not None and not patrol)
     processes = [Process('coordinator', [(role, place) for role in central], keys)]
     on_board = ['robot']
     if gazebo:

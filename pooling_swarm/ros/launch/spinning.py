@@ -79,9 +79,10 @@ def _warn_of(profile: Profile, nodes: Sequence['Node']) -> None:
     if 'fastrtps' not in get_rmw_implementation_identifier():
         return
     warnings = {profile.lease_warning()}
-    for scenario in (node.peer.scenario for node in nodes if hasattr(node, 'peer')):
-        if scenario.radio.link == 'dds' and not scenario.live.simulated_sensors:
-            warnings.add(profile.buffer_warning(scenario.robots - 1, scenario.live.round_rate))
+    for node in nodes:
+        if hasattr(node, 'peer'):
+            others = node.mode.other_machines(scenario := node.peer.scenario)
+            warnings.add(profile.buffer_warning(others, scenario.live.round_rate))
     for warning in sorted(warnings - {''}):
         log_warning(warning)
 

@@ -8,7 +8,6 @@ from std_msgs.msg import String
 
 from pooling_swarm.protocol import Coordinator, Pool
 from pooling_swarm.protocol.experiment import coordinator_for
-from pooling_swarm.ros.nodes.name_check import mark_as_real
 from pooling_swarm.ros.nodes.outputs import ContestedLatch
 from pooling_swarm.ros.nodes.peer_node import Latch, PeerNode
 from pooling_swarm.scenario import Scenario
@@ -24,12 +23,15 @@ class CoordinatorNode(PeerNode[Coordinator]):
 
     def connect(self) -> None:
         scenario = self.peer.scenario
-        if not scenario.live.simulated_sensors:
-            mark_as_real(self, scenario.live.swarm)
+        self.mode.claim(self, scenario.live.swarm)
         self._decision = ContestedLatch(self, f'{scenario.live.swarm}/decision')
         self._status = Latch(self, String, f'{scenario.live.swarm}/status')
         self._reset: Service | None = None
         self._serve_unless_standing_by()
+        self.each_heartbeat.append(self._report)
+
+    def join_deployment(self) -> None:
+        self.each_heartbeat.append(self._follow_comings_and_goings)
 
     def show(self) -> None:
         decision = self.peer.decision
@@ -40,18 +42,6 @@ class CoordinatorNode(PeerNode[Coordinator]):
         """Leave no decision with subscribers, before the process stops."""
         self._decision.withdraw()
 
-    def after_heartbeat(self, now: float) -> None:
-        coordinator = self.peer
-        self._serve_unless_standing_by()
-        self._publish_status(now)
-        self.log_state(coordinator.decision, coordinator.waiting_for, now)
-        if coordinator.scenario.live.mode == 'deployment':
-            if coordinator.leading:
-                self._decision.have_the_last_word()
-            for robot in self._addressed - coordinator.census.opinions.keys():
-                self._addressed.remove(robot)
-                self.close_outlet(Pool, robot)
-
     def health(self, now: float) -> tuple[list[str], dict[str, object]]:
         coordinator, census = self.peer, self.peer.census
         concerns = [] if census.quorate else [f'waiting for: {coordinator.waiting_for}']
@@ -61,6 +51,18 @@ class CoordinatorNode(PeerNode[Coordinator]):
             'live': census.live,
             'members': ' '.join(census.members),
         }
+
+    def _report(self, now: float) -> None:
+        self._serve_unless_standing_by()
+        self._publish_status(now)
+        self.log_state(self.peer.decision, self.peer.waiting_for, now)
+
+    def _follow_comings_and_goings(self, now: float) -> None:
+        if self.peer.leading:
+            self._decision.have_the_last_word()
+        for robot in self._addressed - self.peer.census.opinions.keys():
+            self._addressed.remove(robot)
+            self.close_outlet(Pool, robot)
 
     def _serve_unless_standing_by(self) -> None:
         """Two servers would each make a reset of one request, and the caller hears of only one."""

@@ -6,7 +6,7 @@ import math
 from std_msgs.msg import String
 
 from pooling_swarm.protocol import GossipRobot, Robot
-from pooling_swarm.ros.nodes.name_check import Neighbours
+from pooling_swarm.ros.name_check import Neighbours
 from pooling_swarm.ros.nodes.peer_node import Latch, PeerNode
 from pooling_swarm.ros.nodes.scenario_node import ScenarioNode
 
@@ -23,7 +23,7 @@ class ContestedLatch(Latch):
         before = self._publishers
         self._publishers = self._node.count_publishers(self._publisher.topic_name)
         if self._publishers != before and self._value is not None:
-            self._publisher.publish(self._message)
+            self._node.publish(self._publisher, self._message)
 
     def withdraw(self) -> None:
         """Leave nothing with subscribers, even if the name is no longer this node's."""

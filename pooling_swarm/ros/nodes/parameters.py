@@ -1,7 +1,7 @@
 """A node's scenario as ROS parameters."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 
 from rcl_interfaces.msg import (
@@ -43,15 +43,13 @@ class ScenarioParameters:
         stated = sources.for_node(node.get_fully_qualified_name(), warn)
         self.scenario = node_scenario(role, told(role, {**keys, **stated}))
 
-    def declare(self, retune: Callable[[Scenario], None]) -> None:
-        """Show the role's keys, and pass each valid change to `retune`."""
+    def declare(self, retune: Callable[[Scenario], None], fixed: Collection[str]) -> None:
+        """Show the role's keys, and pass each valid change to `retune`. The `fixed` have none."""
         self._retune = retune
         values = self.scenario.as_dict()
         if len(self.scenario.question.priors) > 1:  # A ROS parameter holds no list of lists.
             values['prior'] = json.dumps(values['prior'])
-        # An experiment's cast is fixed, though a deployment may grow.
-        cast = ('robots',) if self.scenario.live.simulated_sensors else ()
-        self._live = [name for name in self._role.live if name not in cast]
+        self._live = [name for name in self._role.live if name not in fixed]
         declarations = [
             (name, values[name], _describe(name, values[name], name in self._live))
             for name in self._role.parameters(self.scenario)

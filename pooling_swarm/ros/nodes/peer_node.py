@@ -45,6 +45,8 @@ class PeerNode(ScenarioNode, Generic[P]):
         self._text = String()
         #: Given each text that comes to this node, and each heartbeat that it sends.
         self.tap: Callable[[str], None] = lambda text: None
+        #: Each is given the time, after every heartbeat.
+        self.each_heartbeat: list[Callable[[float], None]] = []
         self.problems.advertise()
         self.problems.health = self._diagnose
         self._elapsed = 0.0
@@ -56,6 +58,12 @@ class PeerNode(ScenarioNode, Generic[P]):
         self._clock_reading, self._longest_step = 0, math.inf
         self._choose_clock()
         self.connect()
+        joins = {
+            'deployment': self.join_deployment,
+            'experiment': self.join_experiment,
+            'lockstep': self.join_lockstep,
+        }
+        joins[scenario.live.mode]()
         self._link = self.make_link()
         if not self._link:
             self._join_routes()
@@ -72,13 +80,19 @@ class PeerNode(ScenarioNode, Generic[P]):
         return None
 
     def connect(self) -> None:
-        """Create the topics and services that this role has for users."""
+        """Create the topics and services that this role has for users, in every mode."""
+
+    def join_deployment(self) -> None:
+        """Add those that it has among real sensors."""
+
+    def join_experiment(self) -> None:
+        """Add those that it has in an experiment that runs free."""
+
+    def join_lockstep(self) -> None:
+        """Add those that it has in lock-step."""
 
     def show(self) -> None:
         """Publish whatever has changed for users, after any event."""
-
-    def after_heartbeat(self, now: float) -> None:
-        pass
 
     def health(self, now: float) -> tuple[list[str], dict[str, object]]:
         """What is amiss beyond the peer's own problems, and the figures for /diagnostics."""
@@ -118,7 +132,8 @@ class PeerNode(ScenarioNode, Generic[P]):
             self.destroy_publisher(publisher)
 
     def _publish(self, message: Message) -> None:
-        if isinstance(message, Pose) and not self.names_are_free():
+        if isinstance(message, Pose):  # Real robots have `odom` too.
+            self.publish(self.outlet(Pose, message.robot), to_message(message, self.get_clock()))
             return
         if isinstance(message, Reading):
             content = to_message(message, self.get_clock())
@@ -199,7 +214,8 @@ class PeerNode(ScenarioNode, Generic[P]):
             self.send(self.peer.on_heartbeat(now))
         except RunError as error:
             self.failure = error
-        self.after_heartbeat(now)
+        for act in self.each_heartbeat:
+            act(now)
 
     def _diagnose(self) -> Health:
         now = self.now()
@@ -211,7 +227,7 @@ class PeerNode(ScenarioNode, Generic[P]):
     def _clock_in_use(self) -> str:
         if self._simulated:
             return 'simulated'
-        ignored = not self.peer.scenario.live.simulated_sensors and self.count_publishers('/clock')
+        ignored = self.count_publishers('/clock')
         return 'real; /clock is ignored, as use_sim_time is not set' if ignored else 'real'
 
 
@@ -224,8 +240,9 @@ class Latch:
         self._value: object = None
 
     def set(self, value: object) -> bool:
-        if value == self._value or not self._node.names_are_free():
+        if value == self._value:
             return False
-        self._value = self._message.data = value
-        self._publisher.publish(self._message)
-        return True
+        self._message.data = value
+        if published := self._node.publish(self._publisher, self._message):
+            self._value = value
+        return published

@@ -4,13 +4,10 @@ Those that only a world with places needs are imported when it does.
 """
 
 import math
-from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from builtin_interfaces.msg import Time
 from rclpy.clock import Clock
-from rclpy.node import Node
-from rclpy.qos import QoSProfile, qos_profile_sensor_data
 from std_msgs.msg import Float64MultiArray, String
 
 from pooling_swarm.places import shapes
@@ -22,8 +19,6 @@ if TYPE_CHECKING:
     from geometry_msgs.msg import Quaternion, Twist, TwistStamped
     from nav_msgs.msg import OccupancyGrid, Odometry
     from sensor_msgs.msg import Image, LaserScan
-
-M = TypeVar('M')
 
 #: The frame of the arena, which all robots share.
 FRAME = 'map'
@@ -60,6 +55,12 @@ def yaw_of(q: 'Quaternion') -> float:
     return shapes.yaw_of(q.x, q.y, q.z, q.w)
 
 
+def pose_in(odometry: 'Odometry') -> tuple[float, float, float]:
+    """Its x, y and heading."""
+    pose = odometry.pose.pose
+    return pose.position.x, pose.position.y, yaw_of(pose.orientation)
+
+
 def is_sound_map(grid: 'OccupancyGrid') -> bool:
     """Whether it has all of its cells, and a size and an origin that can be used."""
     info, corner = grid.info, grid.info.origin.position
@@ -84,11 +85,3 @@ def velocity_type(scenario: Scenario) -> type:
 
 def twist_of(command: 'Twist | TwistStamped') -> 'Twist':
     return getattr(command, 'twist', command)
-
-
-def sense(
-    node: Node, scenario: Scenario, kind: type[M], name: str, callback: Callable[[M], None]
-) -> None:
-    """Best effort hears any driver. A simulated sensor is known to be reliable, so lose nothing."""
-    profile = QoSProfile(depth=10) if scenario.live.simulated_sensors else qos_profile_sensor_data
-    node.create_subscription(kind, name, callback, profile)

@@ -1,15 +1,19 @@
 """A node whose parameters are the keys of a scenario."""
 
 from collections.abc import Callable, Mapping
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 from rclpy.node import Node
+from rclpy.publisher import Publisher
 
+from pooling_swarm.ros.modes import mode_of
 from pooling_swarm.ros.nodes.parameters import ScenarioParameters
 from pooling_swarm.ros.nodes.problems import Problems
 from pooling_swarm.ros.nodes.watchdog import Watchdog
 from pooling_swarm.ros.settings.sources import Sources
 from pooling_swarm.scenario import Scenario
+
+M = TypeVar('M')
 
 
 class ScenarioNode(Node):
@@ -30,9 +34,10 @@ class ScenarioNode(Node):
         super().__init__(self.role, automatically_declare_parameters_from_overrides=True, **options)
         self.private, self.names_are_free = private, names_are_free
         self.settings = ScenarioParameters(self, self.role, keys or {}, sources or Sources())
-        self.settings.declare(self.retune)
+        self.mode = mode_of(self.settings.scenario)
+        self.settings.declare(self.retune, self.mode.fixed_keys)
         self.problems = Problems(self)
-        self.watchdog = Watchdog(self, self.problems, self.settings.scenario)
+        self.watchdog = Watchdog(self, self.problems, self.mode.seconds_of_stillness)
         self.start(self.settings.scenario)
 
     def start(self, scenario: Scenario) -> None:
@@ -40,3 +45,13 @@ class ScenarioNode(Node):
 
     def retune(self, scenario: Scenario) -> None:
         """Go on under changed parameters, if the role has any that can change."""
+
+    def sense(self, kind: type[M], name: str, callback: Callable[[M], None]) -> None:
+        """Subscribe to a driver's topic."""
+        self.create_subscription(kind, name, callback, self.mode.driver_qos)
+
+    def publish(self, publisher: Publisher, message: object) -> bool:
+        """Publish what a user or a base may act on, unless the name may be a real robot's."""
+        if free := self.names_are_free():
+            publisher.publish(message)
+        return free

@@ -24,10 +24,10 @@ class SensorNode(PeerNode[Environment]):
         return self._sensors.world.truths
 
     def connect(self) -> None:
-        scenario = self.peer.scenario
         for slot, robot in enumerate(self.peer.names):
             self._reaches(robot)
-            if len(self._sensors.world.scene.wishes) and not scenario.live.lockstep:
+            # A round that the coordinator calls for comes with the robots' wishes.
+            if len(self._sensors.world.scene.wishes) and self.peer.keeps_rounds:
                 self.create_subscription(
                     String, f'{robot}/explore', partial(self._on_explore, slot), LATCHED
                 )

@@ -31,8 +31,9 @@ class SubjectTopics:
         detectors.subscribe(node, KeyValue, 'observation', self._on_observation)
         self._places: PlaceTopics | None = None
         self._open_places()
+        node.each_heartbeat.append(self._on_heartbeat)
 
-    def on_heartbeat(self, now: float) -> None:
+    def _on_heartbeat(self, now: float) -> None:
         self._open_places()  # `places` can be set while it runs.
         count = len(self._statuses)
         if now - self._looked < count * _SECONDS_A_SUBJECT:

@@ -9,11 +9,7 @@ from rclpy.node import Node
 from pooling_swarm.ros.nodes.clocks import ClockWatch
 from pooling_swarm.ros.nodes.mismatches import mismatches
 from pooling_swarm.ros.nodes.problems import Problems
-from pooling_swarm.scenario import Scenario
 
-_SECONDS_OF_STILLNESS = 2.0
-# Our own Gazebo takes a while to start, and its bridge says if it never does.
-_SECONDS_FOR_GAZEBO = 30.0
 # A crowd in one process takes turns, so that its rounds are no slower.
 _MOST_LOOKS_A_SECOND = 10
 _MOST_NAMED = 10
@@ -22,12 +18,11 @@ _IN_THIS_PROCESS: 'WeakSet[Watchdog]' = WeakSet()
 
 
 class Watchdog:
-    def __init__(self, node: Node, problems: Problems, scenario: Scenario) -> None:
+    def __init__(self, node: Node, problems: Problems, seconds_of_stillness: float) -> None:
         #: For topics that take several types: what to say instead of a type, or '' for nothing.
         self.verdicts: dict[str, Callable[[str], str | None]] = {}
         self._node, self._problems = node, problems
-        ours = scenario.live.simulated_sensors and scenario.setup.world == 'gazebo'
-        self._clock = ClockWatch(node, _SECONDS_FOR_GAZEBO if ours else _SECONDS_OF_STILLNESS)
+        self._clock = ClockWatch(node, seconds_of_stillness)
         self._faults: list[str] = []
         self._turns = itertools.count(len(_IN_THIS_PROCESS))
         _IN_THIS_PROCESS.add(self)

@@ -1,6 +1,6 @@
 """Keeps a simulation off the names of real robots.
 
-What simulated robots and sensors tell each other cannot reach a real robot: see `topics.py`. But a
+What simulated robots and sensors tell each other cannot reach a real robot: see `modes.py`. But a
 user's program reads `decision`, and a base reads `cmd_vel`, whoever publishes it. So a real node
 marks its names in the ROS graph, and a simulation uses such topics only while none of its own is.
 """
@@ -14,6 +14,7 @@ from std_msgs.msg import Empty
 
 from pooling_swarm.errors import RunError
 from pooling_swarm.protocol.names import listing, robot_names
+from pooling_swarm.ros.graph import node_name
 from pooling_swarm.scenario import Scenario
 
 _ANYWHERE = '/_pooling_swarm'
@@ -40,12 +41,10 @@ class Neighbours:
         self._known: list[str] = []
 
     def namespaces(self) -> list[str]:
-        # Listing is slow. A node's name can arrive after its topics do.
+        # Listing is slow.
         if self._node.count_subscribers(self._topic) != len(self._known):
             marks = self._node.get_subscriptions_info_by_topic(self._topic)
-            self._known = [
-                each.node_namespace for each in marks if 'UNKNOWN_' not in each.node_name
-            ]
+            self._known = [each.node_namespace for each in marks if node_name(each)]
         return self._known
 
 
