@@ -1,17 +1,13 @@
 import os
-import secrets
 import signal
 import subprocess
-from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
 from support.browser import chromium
-from support.helpers import COMMAND
 
 from pooling_swarm.cli import run_command
 from pooling_swarm.engine.compiled import interpreter
-from pooling_swarm.processes.isolation import private_network
 
 settings.register_profile('quick', max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile('quick')
@@ -56,45 +52,6 @@ def refusal(capsys):
         return err
 
     return refusal
-
-
-@pytest.fixture(scope='session')
-def ros_network():
-    """Puts this process, and those that it starts, on a private network."""
-    import rclpy
-
-    with private_network(24) as environment, patch.dict(os.environ, environment, clear=True):
-        rclpy.init()
-        yield
-        rclpy.try_shutdown()
-
-
-@pytest.fixture
-def probe(ros_network):
-    from support.probe import Probe
-
-    node = Probe()
-    yield node
-    node.destroy_node()
-
-
-@pytest.fixture
-def swarm():
-    """A namespace of this test's own, since DDS remembers killed nodes for a while."""
-    return f'/test_{secrets.token_hex(3)}'
-
-
-@pytest.fixture
-def node(start, ros_network, swarm):
-    """Starts a node as `ros2 run` would, in a namespace under the test's swarm."""
-
-    def node(role, name='', *ros_args, **parameters):
-        pairs = {'swarm': swarm} | parameters
-        given = [part for key, value in pairs.items() for part in ('-p', f'{key}:={value}')]
-        namespace = f'__ns:={swarm}/{name}'.rstrip('/')
-        return start([*COMMAND, 'node', role, '--ros-args', '-r', namespace, *ros_args, *given])
-
-    return node
 
 
 @pytest.fixture(scope='module')

@@ -10,7 +10,8 @@ from rclpy.executors import MultiThreadedExecutor, SingleThreadedExecutor
 from rclpy.node import Node
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
-from support.helpers import COMMAND, ROOT, cli, wait_for
+from support.forks import cli
+from support.helpers import ROOT, wait_for
 from support.link_lab import loopback_keys
 
 from pooling_swarm.processes.isolation import private_network
@@ -38,8 +39,8 @@ def answers(probe, *askers):
     return [each.poll().decision for each in askers]
 
 
-def asked(probe, start, *arguments, **options):
-    process = start([*COMMAND, 'ask', *arguments], **options)
+def asked(probe, fork, *arguments, **options):
+    process = fork('ask', *arguments, **options)
     probe.until(lambda: process.poll() is not None, 90)
     out, err = process.communicate()
     assert process.returncode == 0, err
@@ -66,7 +67,7 @@ def wait_rounds(probe, swarm, count):
 @pytest.mark.parametrize(
     ('pooling', 'rule'), [('coordinator', 'tally'), ('gossip', 'tally'), ('coordinator', 'ledger')]
 )
-def test_a_standing_decision_is_never_the_answer(node, probe, start, swarm, pooling, rule):
+def test_a_standing_decision_is_never_the_answer(node, probe, fork, swarm, pooling, rule):
     for name in 'ab':
         node('robot', name, pooling=pooling, rule=rule, **QUICK)
     if pooling == 'coordinator':
@@ -74,7 +75,7 @@ def test_a_standing_decision_is_never_the_answer(node, probe, start, swarm, pool
     seen = {(topic := f'{swarm}/a/evidence'): 'H1'}
     detect(probe, seen)
     first, second = Asker(probe, swarm), Asker(probe, swarm)
-    assert asked(probe, start, '--swarm', swarm) == 'H1\n'
+    assert asked(probe, fork, '--swarm', swarm) == 'H1\n'
     seen[topic] = None
     call = caller(probe, f'{swarm}/b/ask')
     wait_rounds(probe, swarm, 10)
@@ -95,9 +96,7 @@ def test_a_standing_decision_is_never_the_answer(node, probe, start, swarm, pool
     assert bool(probe.status(swarm)['resets']) == (rule != 'tally')
 
 
-def test_asking_without_a_break_leaves_the_decision_and_within_looks_back(
-    node, probe, start, swarm
-):
+def test_asking_without_a_break_leaves_the_decision_and_within_looks_back(node, probe, fork, swarm):
     for name in 'ab':
         node('robot', name, pooling='gossip', **QUICK)
     seen = {(topic := f'{swarm}/a/evidence'): 'H1'}
@@ -113,7 +112,7 @@ def test_asking_without_a_break_leaves_the_decision_and_within_looks_back(
         assert replies(probe, *(call() for _ in range(5))) == [(True, 'H1')] * 5
         assert answers(probe, *askers) == ['H1'] * 5
     seen[topic] = None
-    assert asked(probe, start, '--swarm', swarm, '--within', 60) == 'H1\n'
+    assert asked(probe, fork, '--swarm', swarm, '--within', 60) == 'H1\n'
     askers[0].ask(1.5, within=60, subject='door')
     assert answers(probe, askers[0]) == [None]
     assert 'nobody has observed it' in askers[0].poll().waiting_for
@@ -121,12 +120,10 @@ def test_asking_without_a_break_leaves_the_decision_and_within_looks_back(
     assert {message.data for each in said for message in each} <= {'H1'}
 
 
-def test_another_rule_refuses_within_and_subject(node, probe, start, swarm):
+def test_another_rule_refuses_within_and_subject(node, probe, fork, swarm):
     node('robot', 'a', robots=1, pooling='gossip', rule='sprod')
     flags = {'--within': 5, '--subject': 'door'}
-    commands = {
-        flag: start([*COMMAND, 'ask', '--swarm', swarm, flag, flags[flag]]) for flag in flags
-    }
+    commands = {flag: fork('ask', '--swarm', swarm, flag, flags[flag]) for flag in flags}
     for flag, command in commands.items():
         assert f'{flag} needs the rule tally, as sprod' in command.communicate(timeout=60)[1]
         assert command.returncode == 2
@@ -136,6 +133,7 @@ def test_another_rule_refuses_within_and_subject(node, probe, start, swarm):
 @pytest.mark.parametrize('executor', [new_executor, SingleThreadedExecutor])
 def test_the_ask_service_answers_and_gives_up_on_either_executor(probe, swarm, executor):
     keys = {'robots': 1, 'pooling': 'gossip', 'evidence_interval': 0, 'max_age': 3, 'swarm': swarm}
+    keys['detector_error'] = 0.02  # So that even a busy machine has the answer within max_age.
     robot, executor = RobotNode(keys, namespace=f'{swarm}/a'), executor()
     executor.add_node(robot)
     seen = {(topic := f'{swarm}/a/evidence'): None}
@@ -224,9 +222,7 @@ def two_doors(folder):
     return f'{folder}/front.yaml,{folder}/back.yaml'
 
 
-def test_each_question_has_its_own_detector_decision_and_answer(
-    node, probe, start, swarm, tmp_path
-):
+def test_each_question_has_its_own_detector_decision_and_answer(node, probe, fork, swarm, tmp_path):
     keys = QUICK | {'questions': two_doors(tmp_path)}
     node('robot', 'a', '-r', 'evidence:=camera', '-r', 'back/evidence:=rear', **keys)
     node('robot', 'b', **keys)
@@ -235,15 +231,15 @@ def test_each_question_has_its_own_detector_decision_and_answer(
     detect(probe, {f'{swarm}/a/{topic}': name for topic, name in seen.items()})
     topics = [f'{swarm}/b{question}/decision' for question in ('', '/front', '/back')]
     probe.until(lambda: [probe.latest(topic) for topic in topics] == ['H1', 'H2', 'shut'])
-    answer = json.loads(asked(probe, start, '--swarm', swarm, '--question', 'back', '--json'))
+    answer = json.loads(asked(probe, fork, '--swarm', swarm, '--question', 'back', '--json'))
     assert answer['decision'] == 'shut'
     assert replies(probe, caller(probe, f'{swarm}/b/front/ask')()) == [(True, 'H2')]
-    watch = start([*COMMAND, 'watch', '--swarm', swarm, '--question', 'back'])
+    watch = fork('watch', '--swarm', swarm, '--question', 'back')
     assert probe.line(watch.stdout, 'decided shut')
 
 
 def test_on_udp_a_robot_in_a_domain_of_its_own_is_asked_what_only_another_sees(
-    node, probe, start, swarm, tmp_path
+    node, probe, fork, swarm, tmp_path
 ):
     keys = loopback_keys(tmp_path) | QUICK | {'swarm': swarm, 'questions': two_doors(tmp_path)}
     # The next two must be free too, and Linux hands out none so high.
@@ -251,10 +247,10 @@ def test_on_udp_a_robot_in_a_domain_of_its_own_is_asked_what_only_another_sees(
     node('robot', 'a', **keys)
     flags = [f'--{key}={value}' for key, value in keys.items()]
     with private_network(4) as elsewhere:
-        start([*COMMAND, 'node', 'robot', *flags, '--ros-args', '-r', '__ns:=/b'], env=elsewhere)
+        fork('node', 'robot', *flags, '--ros-args', '-r', '__ns:=/b', env=elsewhere)
         detect(probe, {f'{swarm}/a/back/evidence': 'open'})
         where = '--swarm', swarm, '--questions', keys['questions'], '--question', 'back'
-        assert asked(probe, start, *where, env=elsewhere) == 'open\n'
+        assert asked(probe, fork, *where, env=elsewhere) == 'open\n'
     assert 'wrong key' not in probe.status(f'{swarm}/back')['dropped']
 
 
@@ -278,15 +274,15 @@ def test_the_example_missions_survey_the_sites_and_gather_at_the_best(
 
 
 def test_an_answer_to_another_question_than_the_scenarios_is_refused(
-    node, probe, start, swarm, tmp_path
+    node, probe, fork, swarm, tmp_path
 ):
     for name in 'ab':
         node('robot', name, pooling='gossip', hypotheses='open,shut', **QUICK)
     detect(probe, {f'{swarm}/{name}/evidence': 'shut' for name in 'ab'})
     (scenario := tmp_path / 'door.yaml').write_text('hypotheses: [open, shut]')
-    assert asked(probe, start, scenario, '--swarm', swarm) == 'shut\n'
+    assert asked(probe, fork, scenario, '--swarm', swarm) == 'shut\n'
     scenario.write_text('hypotheses: [cat, dog]')
-    process = start([*COMMAND, 'ask', scenario, '--swarm', swarm])
+    process = fork('ask', scenario, '--swarm', swarm)
     probe.until(lambda: process.poll() is not None, 90)
     out, err = process.communicate()
     assert (process.returncode, out) == (2, '')
@@ -294,17 +290,17 @@ def test_an_answer_to_another_question_than_the_scenarios_is_refused(
 
 
 def test_a_scenario_that_promises_more_than_the_robots_is_refused(
-    node, probe, start, swarm, tmp_path
+    node, probe, fork, swarm, tmp_path
 ):
     for name in 'ab':
         node('robot', name, pooling='gossip', hypotheses='open,shut', risk=0.01, **QUICK)
     detect(probe, {f'{swarm}/{name}/evidence': 'shut' for name in 'ab'})
     (scenario := tmp_path / 'door.yaml').write_text('risk: 0.01\ndetector_error: 0.5')
-    process = start([*COMMAND, 'ask', scenario, '--swarm', swarm])
+    process = fork('ask', scenario, '--swarm', swarm)
     probe.until(lambda: process.poll() is not None, 90)
     assert process.communicate() == ('shut\n', '')
     scenario.write_text('risk: 1.0e-9')
-    process = start([*COMMAND, 'ask', scenario, '--swarm', swarm])
+    process = fork('ask', scenario, '--swarm', swarm)
     probe.until(lambda: process.poll() is not None, 90)
     out, err = process.communicate()
     assert (process.returncode, out) == (2, '')

@@ -39,7 +39,7 @@ def output(process):
     return out + err
 
 
-def eight_robots(node, probe, start, swarm, pooling, interval):
+def eight_robots(node, probe, fork, swarm, pooling, interval):
     """The seconds that each step took. An `interval` of None leaves the default."""
     keys = {'robots': 8, 'hypotheses': '[clear, blocked]', 'pooling': pooling}
     keys |= {'evidence_interval': interval} if interval else {}
@@ -48,7 +48,7 @@ def eight_robots(node, probe, start, swarm, pooling, interval):
         node('robot', f'r{number}', **keys)
     if pooling == 'coordinator':
         node('coordinator', **keys)
-    watch = start([*COMMAND, 'watch', '--swarm', swarm])
+    watch = fork('watch', '--swarm', swarm)
     decide(probe, robots, '')
     probe.until(lambda: probe.status(swarm)['live'] == 8)
     stuck, draw, world = robots[3], random.Random(1), ['blocked', 'clear']
@@ -78,9 +78,9 @@ def eight_robots(node, probe, start, swarm, pooling, interval):
 
 @pytest.mark.parametrize('pooling', ['coordinator', 'gossip'])
 def test_eight_processes_decide_follow_a_change_and_name_the_stuck_detector(
-    node, probe, start, swarm, pooling
+    node, probe, fork, swarm, pooling
 ):
-    eight_robots(node, probe, start, swarm, pooling, 0.2)
+    eight_robots(node, probe, fork, swarm, pooling, 0.2)
 
 
 def test_decision_info_says_how_sure_and_since_when(node, probe, swarm):
@@ -121,11 +121,11 @@ def test_unused_keys_are_named_once_and_a_new_weight_keeps_the_rule(node, probe,
     assert notices == ['rule tally does not use alpha', 'rule tally does not use weight']
 
 
-def test_quorum_can_change_while_running_and_watch_follows(node, probe, start, swarm):
+def test_quorum_can_change_while_running_and_watch_follows(node, probe, fork, swarm):
     node('coordinator', robots=3, max_age=60)
     node('robot', 'a', evidence_interval=0)
     coordinator = f'{swarm}/coordinator'
-    watch = start([*COMMAND, 'watch', '--swarm', swarm])
+    watch = fork('watch', '--swarm', swarm)
     detect(probe, [f'{swarm}/a'], lambda _: 'H2', 0.1)
     assert probe.line(watch.stdout, '1 live, need 2')
     assert probe.line(watch.stdout, 'the swarm leans to H2')
@@ -159,10 +159,10 @@ def test_watch_shows_no_size_before_the_coordinator_has_told_it(node, swarm, mon
     assert frames[0].waiting_for.partition(';')[0].endswith('need 1')
 
 
-def test_watch_names_a_rule_that_it_lacks(start, ros_network, swarm):
+def test_watch_names_a_rule_that_it_lacks(fork, start, ros_network, swarm):
     outside = os.environ | {'POOLING_SWARM_RULES': str(ROOT / 'examples/rules/stubborn.py')}
     start([*COMMAND, 'node', 'robot', '--rule', 'stubborn', '--swarm', swarm], env=outside)
-    watch = start([*COMMAND, 'watch', '--swarm', swarm])
+    watch = fork('watch', '--swarm', swarm)
     _, err = watch.communicate(timeout=60)
     assert (watch.returncode, 'Traceback' in err) == (2, False), err
     assert "rule: 'stubborn' is not allowed" in err

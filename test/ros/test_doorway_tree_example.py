@@ -5,7 +5,7 @@ import sys
 import pytest
 from geometry_msgs.msg import PoseWithCovarianceStamped
 from std_msgs.msg import String
-from support.helpers import COMMAND, ROOT
+from support.helpers import ROOT
 
 PLACES = """
 door_7: {x: 1, y: 2, radius: 0.5}
@@ -23,14 +23,16 @@ pose_timeout: 0
 """
 
 
-def test_the_tree_of_a_robot_that_never_saw_the_door_follows_it(probe, start, swarm, tmp_path):
+def test_the_tree_of_a_robot_that_never_saw_the_door_follows_it(
+    probe, fork, start, swarm, tmp_path
+):
     pytest.importorskip('py_trees')
     (tmp_path / 'places.yaml').write_text(PLACES)
     (tmp_path / 'fleet.yaml').write_text(FLEET)
     keys = [tmp_path / 'fleet.yaml', '--swarm', swarm, '--evidence-interval', 0.2]
     for name in ('alice', 'bob', 'carol'):
         remaps = ['-r', f'__ns:={swarm}/{name}', '-r', 'pose:=amcl_pose']
-        start([*COMMAND, 'node', 'robot', *keys, '--ros-args', *remaps])
+        fork('node', 'robot', *keys, '--ros-args', *remaps)
     example = [sys.executable, ROOT / 'examples' / 'doorway_tree.py']
     tree = start([*example, '--ros-args', '-r', f'__ns:={swarm}/carol'])
     probe.line(tree.stderr, 'door_7 is clear?')

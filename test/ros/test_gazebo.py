@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import threading
+import time
 from xml.etree import ElementTree
 
 import numpy as np
@@ -16,7 +17,8 @@ from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Image
 from std_msgs.msg import String
-from support.helpers import COMMAND, cli, cli_json, is_gone, require, wait_for
+from support.forks import cli, cli_json
+from support.helpers import COMMAND, is_gone, require, wait_for
 from visualization_msgs.msg import MarkerArray
 
 from pooling_swarm import Scenario
@@ -63,9 +65,9 @@ def test_a_missing_gazebo_is_a_clear_error(tmp_path):
     assert 'install-gazebo' in result.stderr
 
 
-def test_two_swarms_at_once_each_find_their_own_floors_colour(gazebo, start):
+def test_two_swarms_at_once_each_find_their_own_floors_colour(gazebo, fork):
     flags = ['--robots', 6, '--fill', 0.8, '--json', '--truth']
-    runs = {truth: start([*COMMAND, *RUN, *flags, truth]) for truth in ('blue', 'orange')}
+    runs = {truth: fork(*RUN, *flags, truth) for truth in ('blue', 'orange')}
     for truth, process in runs.items():
         out, err = process.communicate(timeout=300)
         assert err == ''
@@ -83,11 +85,11 @@ def test_cameras_read_the_floor(gazebo):
 
 
 def test_your_own_controller_drives_and_everything_shows_on_standard_topics(
-    gazebo, probe, start, swarm
+    gazebo, probe, fork, swarm
 ):
     flags = ['--walk', 'no', '--stamped-cmd-vel', '--swarm', swarm, '--real-time-factor', 3]
     keys = ['--comm-range', 3, '--floor-sensor', 'camera']
-    start([*COMMAND, *ENDLESS, *flags, *keys], env=os.environ | {'ROS_DOMAIN_ID': '0'})
+    fork(*ENDLESS, *flags, *keys, env=os.environ | {'ROS_DOMAIN_ID': '0'})
     robot, world = f'{swarm}/robot_1', WorldRun(TASK.replace(robots=3))
     odometry, images = (
         probe.heard(f'{robot}/odom', Odometry, 10),
@@ -121,7 +123,7 @@ def test_your_own_controller_drives_and_everything_shows_on_standard_topics(
 
 
 def test_robots_gather_at_the_best_site_round_a_wall_of_the_users_world(
-    gazebo, probe, start, swarm, tmp_path
+    gazebo, probe, fork, swarm, tmp_path
 ):
     # It covers robot_0's start, and bars the straight way from the north to the east.
     box = '<geometry><box><size>0.6 0.3 0.2</size></box></geometry>'
@@ -135,10 +137,8 @@ def test_robots_gather_at_the_best_site_round_a_wall_of_the_users_world(
         <include><uri>wall.sdf</uri><pose>0.3 0.52 0.1 0 0 0</pose></include></world></sdf>"""
     )
     flags = ['--world-file', tmp_path / 'lab.sdf', '--robots', 3, '--quality', '0.1,0.9,0.1']
-    process = start(
-        [*COMMAND, 'run', 'sites', *RUN[2:], *flags, '--swarm', swarm, '--faulty', 0],
-        env=os.environ | {'ROS_DOMAIN_ID': '0'},
-    )
+    flags += ['--swarm', swarm, '--faulty', 0]
+    process = fork('run', 'sites', *RUN[2:], *flags, env=os.environ | {'ROS_DOMAIN_ID': '0'})
     tracks = [probe.heard(f'{swarm}/robot_{slot}/odom', Odometry, 100) for slot in range(3)]
     floors = probe.heard(f'{swarm}/floor', MarkerArray)
     probe.until(lambda: process.poll() is not None, 600)
@@ -191,8 +191,8 @@ def test_a_gazebo_without_bindings_is_told_the_step_that_works(
 
 
 @pytest.mark.parametrize('first', ['theirs', 'ours'])
-def test_a_second_clock_is_refused(gazebo, probe, start, swarm, first):
-    process = start([*COMMAND, *ENDLESS, '--swarm', swarm], env=os.environ | {'ROS_DOMAIN_ID': '0'})
+def test_a_second_clock_is_refused(gazebo, probe, fork, swarm, first):
+    process = fork(*ENDLESS, '--swarm', swarm, env=os.environ | {'ROS_DOMAIN_ID': '0'})
     if first == 'ours':
         probe.until(lambda: probe.heard(f'{swarm}/robot_0/odom', Odometry, 10), 120)
     probe.create_publisher(Clock, '/clock', 1)
@@ -214,7 +214,7 @@ def started_run(start, tmp_path, *flags, running=True):
                 continue
         return None
 
-    found = wait_for(simulator)
+    found = wait_for(simulator, pause=lambda: time.sleep(0.1))  # Listing processes is slow.
     wait_for(lambda: trace.exists() or not running, 120)
     return process, found, psutil.Process(process.pid).children(recursive=True)
 

@@ -1,6 +1,7 @@
 """`make patrol-demo`, in real Gazebo."""
 
-from support.helpers import cli, require
+from support.forks import cli
+from support.helpers import require
 
 from pooling_swarm.errors import RunError
 from pooling_swarm.ros.gazebo import installation

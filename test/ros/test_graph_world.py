@@ -1,4 +1,4 @@
-from support.helpers import cli_json
+from support.forks import cli_json
 
 
 def test_a_rewired_edge_list_validates_on_real_nodes(tmp_path):

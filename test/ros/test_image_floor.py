@@ -1,6 +1,6 @@
 import numpy as np
 from PIL import Image
-from support.helpers import cli_json
+from support.forks import cli_json
 
 
 def test_an_image_floor_validates_on_real_nodes(tmp_path):

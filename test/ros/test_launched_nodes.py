@@ -10,10 +10,10 @@ from pooling_swarm.ros.launch.descriptions import single_node, swarm_nodes
 
 
 @pytest.fixture
-def launch_coordinator(start, ros_network, swarm):
+def launch_coordinator(fork, ros_network, swarm):
     def launch(**arguments):
         (options,) = single_node('coordinator', arguments | {'swarm': swarm})
-        start([*COMMAND, 'node', 'coordinator', *options['arguments']])
+        fork('node', 'coordinator', *options['arguments'])
         return f'{swarm}/coordinator'
 
     return launch

@@ -11,6 +11,12 @@ from support.link_lab import loopback_keys
 KEYS = {'robots': 2, 'evidence_interval': 0, 'robot_timeout': 600}
 
 
+@pytest.fixture
+def fork(start):
+    """Here it is a fresh interpreter, since these must end cleanly too."""
+    return lambda *arguments: start([*COMMAND, *arguments])
+
+
 def join_radios(probe, swarm):
     for name, other in ('ab', 'ba'):
         air = probe.create_publisher(UInt8MultiArray, f'{swarm}/{other}/radio/in', 100)
@@ -54,7 +60,7 @@ def test_a_robot_signs_off_and_the_other_decides_alone(node, probe, swarm, tmp_p
     probe.until(lambda: {probe.latest(f'{each}/decision') for each in (a, both)} == {''}, 10)
 
 
-def test_watch_names_a_robot_that_died_before_it_started(node, probe, start, swarm):
+def test_watch_names_a_robot_that_died_before_it_started(node, probe, fork, swarm):
     keys = {'robots': 2, 'robot_timeout': 1}
     node('coordinator', **keys)
     node('robot', 'ann', **keys)
@@ -62,5 +68,5 @@ def test_watch_names_a_robot_that_died_before_it_started(node, probe, start, swa
     probe.until(lambda: probe.status(swarm).get('live') == 2)
     victim.kill()
     probe.until(lambda: probe.status(swarm)['lost'] == [f'{swarm}/bob'])
-    watch = start([*COMMAND, 'watch', '--swarm', swarm, '--seconds', 60])
+    watch = fork('watch', '--swarm', swarm, '--seconds', 60)
     assert any(f'{swarm}/bob is lost' in line for line in watch.stdout)

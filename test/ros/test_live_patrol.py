@@ -8,7 +8,8 @@ import pytest
 from diagnostic_msgs.msg import DiagnosticArray, KeyValue
 from nav_msgs.msg import MapMetaData, OccupancyGrid
 from support.browser import expect, tab
-from support.helpers import COMMAND, cli
+from support.forks import cli
+from support.helpers import COMMAND
 from support.link_lab import loopback_keys
 
 from pooling_swarm.ros.topics import LATCHED
@@ -39,8 +40,8 @@ def test_robots_that_stay_at_two_of_three_doors_know_two_thirds(places, noise, s
     assert 'WARN' not in result.stderr
 
 
-def test_explore_sends_a_robot_to_the_third_door_and_ctrl_c_gives_the_shares(start, probe, places):
-    run = start([*COMMAND, *patrol(places, '--movement', 'explore', '--patrol-speed', 5)])
+def test_explore_sends_a_robot_to_the_third_door_and_ctrl_c_gives_the_shares(fork, probe, places):
+    run = fork(*patrol(places, '--movement', 'explore', '--patrol-speed', 5))
     while not re.search('door_2: (clear|blocked);', probe.line(run.stderr, 'door_2', 120)):
         pass
     run.send_signal(signal.SIGINT)
@@ -49,9 +50,9 @@ def test_explore_sends_a_robot_to_the_third_door_and_ctrl_c_gives_the_shares(sta
     assert record['time_right'] > 0
 
 
-def test_runs_page_names_the_broken_detector(start, probe, places, browser):
+def test_runs_page_names_the_broken_detector(fork, probe, places, browser):
     flags = ['--robots', 4, '--lying-fraction', 0.25, '--patrol-speed', 50, '--seed', 1, '--web', 0]
-    run = start([*COMMAND, *patrol(places, *flags)])
+    run = fork(*patrol(places, *flags))
     with tab(browser, probe.line(run.stderr, 'http://').split()[-1]) as page:
         expect(page.locator('#problems')).to_contain_text('/robot_3 disagrees', timeout=120_000)
         expect(page.locator('#map .robot')).to_have_count(4)

@@ -191,9 +191,9 @@ def test_simulated_time_can_pause_and_jump_back(node, probe, swarm):
     assert {json.loads(each.data)['live'] for each in since} == {2}
 
 
-def test_run_joins_the_domain_that_it_is_given(probe, start, swarm):
+def test_run_joins_the_domain_that_it_is_given(probe, fork, swarm):
     flags = ['run', '--robots', 4, '--evidence-rate', 0, '--swarm', swarm, '--json']
-    process = start([*COMMAND, *flags], env=os.environ | {'ROS_DOMAIN_ID': '0'})
+    process = fork(*flags, env=os.environ | {'ROS_DOMAIN_ID': '0'})
     probe.until(lambda: probe.status(swarm)['round'])
     assert probe.get(f'{swarm}/robot_3/robot', 'pool_size') == 3
     evidence = probe.matched_publisher(f'{swarm}/robot_1/evidence')

@@ -79,7 +79,7 @@ def test_a_plain_scenario_is_not_a_parameter_file(tmp_path):
 
 @pytest.mark.parametrize('launched', [False, True])
 def test_a_node_takes_what_is_typed_then_its_files_then_its_scenario(
-    probe, start, swarm, file, launched
+    probe, fork, swarm, file, launched
 ):
     scenario = file(('/**', 'alpha: 0.1, weight: 0.1, risk: 0.01, robots: 7, truth: "1.50"'))
     fleet = file(
@@ -95,7 +95,7 @@ def test_a_node_takes_what_is_typed_then_its_files_then_its_scenario(
         (options,) = single_node('robot', given | {'params_file': fleet}, around)
         flags, typed = options['arguments'], ['-p', 'weight:=0.9', '-p', 'robot_ns:=x']
     ros_args = ['--ros-args', '-r', f'__ns:={swarm}', *typed, '--params-file', fleet]
-    start([*COMMAND, 'node', 'robot', *flags, *ros_args])
+    fork('node', 'robot', *flags, *ros_args)
     expected = {'alpha': 0.2, 'pool_size': 4, 'use_sim_time': False, 'weight': 0.3, 'robots': 7}
     expected |= {'decoy': '2.0'}
     assert {key: probe.get(f'{swarm}/robot', key) for key in expected} == expected

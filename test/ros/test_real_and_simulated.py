@@ -13,10 +13,10 @@ REAL = {'rule': 'sprod', 'evidence_interval': 0}
 
 
 @pytest.fixture
-def run(start, ros_network, swarm):
+def run(fork, ros_network, swarm):
     def run(*flags):
-        command = [*COMMAND, 'run', '--robots', 4, '--evidence-rate', 1, '--swarm', swarm, *flags]
-        return start(command, env=os.environ | {'ROS_DOMAIN_ID': '0'})
+        command = ['run', '--robots', 4, '--evidence-rate', 1, '--swarm', swarm, *flags]
+        return fork(*command, env=os.environ | {'ROS_DOMAIN_ID': '0'})
 
     return run
 

@@ -14,7 +14,6 @@ from rclpy.qos import qos_profile_sensor_data
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Image, LaserScan
 from std_msgs.msg import String
-from support.helpers import COMMAND
 
 
 def scan(ahead=2.0):
@@ -116,14 +115,14 @@ def test_with_a_look_period_a_robot_that_stands_still_reads_again(node, probe, s
     assert message.header.stamp.sec >= 9
 
 
-def test_the_documented_commands_for_your_own_world_decide(probe, start):
+def test_the_documented_commands_for_your_own_world_decide(probe, fork):
     page = (Path(__file__).parents[2] / 'docs' / 'gazebo.md').read_text()
     page = page.partition('## Your own robots')[2]
     (common,) = re.findall(r'^common="(.*)"$', page, re.MULTILINE)
     lines = re.findall(r'^ros2 run pooling_swarm (.*?)(?: &)?$', page, re.MULTILINE)
     assert len(lines) == 3
     for line in lines:
-        start([*COMMAND, 'node', *shlex.split(line.replace('$common', common))])
+        fork('node', *shlex.split(line.replace('$common', common)))
     clock = probe.create_publisher(Clock, '/clock', 10)
     outlets = [
         sensor(probe, f'/tb1/{name}', kind)

@@ -2,14 +2,15 @@
 
 import sys
 
-from support.helpers import COMMAND, ROOT, cli_json
+from support.forks import cli_json
+from support.helpers import ROOT
 
 EXAMPLE = [sys.executable, ROOT / 'examples' / 'room.py']
 ROBOTS = ('alice', 'bob', 'carol')
 
 
 def test_robots_calibrated_on_the_bag_tell_an_empty_room_from_a_person(
-    probe, start, swarm, tmp_path
+    probe, fork, start, swarm, tmp_path
 ):
     bag, scenario = tmp_path / 'room', tmp_path / 'room.yaml'
     assert start([*EXAMPLE, 'bag', bag]).wait(120) == 0
@@ -20,7 +21,7 @@ def test_robots_calibrated_on_the_bag_tell_an_empty_room_from_a_person(
     keys = [scenario, '--pooling', 'gossip', '--robots', 3, '--swarm', swarm]
     for name in ROBOTS:
         remaps = ['-r', f'__ns:={swarm}/{name}', '-r', 'evidence:=yolo/detections']
-        start([*COMMAND, 'node', 'robot', *keys, '--ros-args', *remaps])
+        fork('node', 'robot', *keys, '--ros-args', *remaps)
 
     def decisions():
         return {probe.latest(f'{swarm}/{name}/decision') for name in ROBOTS}

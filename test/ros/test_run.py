@@ -8,7 +8,8 @@ from dataclasses import replace
 import numpy as np
 import psutil
 import pytest
-from support.helpers import COMMAND, cli, cli_json, is_gone, read_csv, wait_for
+from support.forks import cli, cli_json
+from support.helpers import COMMAND, is_gone, read_csv, wait_for
 
 from pooling_swarm import Scenario
 from pooling_swarm.cli import run_command
@@ -61,9 +62,9 @@ def test_a_lock_step_trace_is_the_headless_one(tmp_path):
 
 
 @pytest.mark.parametrize('pooling', ['coordinator', 'gossip'])
-def test_two_free_running_swarms_with_the_same_names_do_not_meet(start, pooling):
+def test_two_free_running_swarms_with_the_same_names_do_not_meet(fork, pooling):
     flags = f'run --robots 8 --round-rate 30 --evidence-rate 0.05 --pooling {pooling} --truth'
-    runs = {truth: start([*COMMAND, *flags.split(), truth]) for truth in ('H1', 'H2')}
+    runs = {truth: fork(*flags.split(), truth) for truth in ('H1', 'H2')}
     for truth, process in runs.items():
         out, err = process.communicate(timeout=120)
         assert (out.splitlines()[-1], err) == (f'Decision: {truth}, which is correct.', '')

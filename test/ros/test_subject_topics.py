@@ -10,7 +10,6 @@ from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from nav_msgs.msg import OccupancyGrid, Odometry
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy, qos_profile_sensor_data
 from std_msgs.msg import String
-from support.helpers import COMMAND
 from support.link_lab import loopback_keys
 from visualization_msgs.msg import MarkerArray
 
@@ -87,7 +86,7 @@ def closed_area(mask):
 
 
 @pytest.mark.parametrize('way', ['coordinator', 'gossip', 'udp'])
-def test_a_robot_learns_of_subjects_that_only_another_saw(way, node, start, probe, swarm, tmp_path):
+def test_a_robot_learns_of_subjects_that_only_another_saw(way, node, fork, probe, swarm, tmp_path):
     keys = DOORS | {'robots': 2, 'risk': 0.01}
     keys |= loopback_keys(tmp_path) if way == 'udp' else {'pooling': way}
     _, blind = (node('robot', name, **keys) for name in 'ab')
@@ -107,7 +106,7 @@ def test_a_robot_learns_of_subjects_that_only_another_saw(way, node, start, prob
     assert float(fields['age']) >= 0 < int(fields['observations'])
     assert probe.until(lambda: probe.latest(f'{swarm}/b/explore')) in truth
 
-    asking = start([*COMMAND, 'ask', '--swarm', swarm, '--subject', '007'])
+    asking = fork('ask', '--swarm', swarm, '--subject', '007')
     assert probe.line(asking.stdout) == 'blocked\n'
     probe.until(lambda: health(probe, f'{swarm}/b').level == DiagnosticStatus.OK)
     assert json.loads(last(probe, f'{swarm}/b/decision_info', String).data)['waiting_for'] == ''

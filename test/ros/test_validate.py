@@ -1,7 +1,7 @@
 """Every rule, world and problem on real nodes."""
 
 import pytest
-from support.helpers import cli_json
+from support.forks import cli_json
 
 from pooling_swarm.rules import RULES
 

@@ -5,8 +5,8 @@ import math
 import threading
 import time
 
-import rclpy
 from rcl_interfaces.srv import DescribeParameters, GetParameters, SetParameters
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.parameter import Parameter, parameter_value_to_python
 from std_msgs.msg import Float64MultiArray, String
@@ -22,9 +22,15 @@ class Probe(Node):
     def __init__(self):
         super().__init__('probe', start_parameter_services=False, enable_rosout=False)
         self._heard, self._callers = {}, {}
+        self._spinner = SingleThreadedExecutor()
+        self._spinner.add_node(self)
+
+    def destroy_node(self):
+        self._spinner.shutdown()
+        super().destroy_node()
 
     def until(self, condition, seconds=60):
-        return wait_for(condition, seconds, lambda: rclpy.spin_once(self, timeout_sec=0.02))
+        return wait_for(condition, seconds, lambda: self._spinner.spin_once(timeout_sec=0.02))
 
     def heard(self, topic, kind=String, qos=LATCHED):
         """Every message so far, subscribing on the first call."""
