@@ -8,7 +8,7 @@ from pooling_swarm.cli import options as shared
 from pooling_swarm.scenario.sections import SEED
 from pooling_swarm.scenario.values import user_path, whole
 
-# Each with its runs a point. The last two are modules of `studies.published`.
+# Each with its runs a point. All are modules of `studies.published`.
 _STUDIES = {'paper': 1000, 'ebert': 50, 'crosscombe': 100}
 
 
@@ -26,34 +26,26 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> None:
     from pooling_swarm.cli.progress import progress_bar
-    from pooling_swarm.studies.published.paper.experiments import run_experiments
-    from pooling_swarm.studies.published.paper.report import check_folder, write_reproduction
 
     asked = _STUDIES[options.study] if options.runs is None else options.runs
     runs = whole(1, 1_000_000).read('runs', asked)
     seed = SEED.read('seed', options.seed)
     folder = user_path(options.out)
     shared.make_folder(folder, 'out')
-    if options.study == 'paper':
-        check_folder(folder)
-        with progress_bar('stages') as progress:
-            results = run_experiments(runs, seed, options.jobs, progress)
-        claims, points, report = write_reproduction(results, folder), results.points, 'report.md'
-        lines = ["The paper's claims, for a weight w and pools of k:"]
-    else:
-        study = import_module(f'pooling_swarm.studies.published.{options.study}').STUDY
-        study.check_folder(folder)
-        with progress_bar('points') as progress:
-            samples = study.play(runs, seed, options.jobs, progress)
-        claims, points = study.write(samples, runs, seed, folder), len(samples)
-        lines, report = [f'The claims of {study.source}:'], f'{options.study}.md'
+    study = import_module(f'pooling_swarm.studies.published.{options.study}').STUDY
+    study.check_folder(folder)
+    with progress_bar('steps') as progress:
+        results = study.play(runs, seed, options.jobs, progress)
+    command = f'pooling-swarm reproduce {options.study} --runs {runs} --seed {seed}'
+    claims, points = study.write(results, folder, command), len(results)
     result = {
         'runs': runs,
         'seed': seed,
         'points': points,
         'claims': [asdict(each) | {'verdict': each.verdict} for each in claims],
     }
+    lines = [study.heading or f'The claims of {study.source}:']
     lines += [f'{each.verdict:<14}{each.claim}' for each in claims]
     lines.append('More --runs narrow the intervals that leave a claim inconclusive.')
-    lines.append(f'{points} points of {runs} runs. See {folder / report}')
+    lines.append(f'{points} points of {runs} runs. See {folder / study.report}')
     shared.report(options, lambda: result, '\n'.join(lines))

@@ -7,7 +7,7 @@ from support.helpers import cli_json, read_csv
 from pooling_swarm import Scenario, simulate
 from pooling_swarm.rules import RULES
 from pooling_swarm.studies.published import crosscombe, ebert
-from pooling_swarm.studies.published.study import median
+from pooling_swarm.studies.published.samples import median
 
 OPEN = -1
 
@@ -22,7 +22,7 @@ def test_three_valued_beliefs_pool_as_a_clipped_sum_of_signs():
 
 def test_a_wrong_answer_costs_one_and_an_open_one_a_half():
     rows = np.array([[0, 1, OPEN, 0, 0.7], [0, 0, 0, OPEN, 0.2]])
-    assert crosscombe.STUDY.measures['error'](rows) == 2 / 8
+    assert crosscombe.EXPERIMENT.measures['error'](rows) == 2 / 8
 
 
 # The mean of 40 runs of the Agent class in toohuman/sotw-network, at commit 5b1e9f5.
@@ -32,7 +32,7 @@ def test_a_wrong_answer_costs_one_and_an_open_one_a_half():
 )
 def test_errors_are_those_of_the_authors_code(degree, rewiring, error):
     scenario = Scenario.load('crosscombe', graph_degree=degree, graph_rewiring=rewiring, seed=1)
-    result = simulate(scenario, 40, measures=crosscombe.STUDY.measures, states=True, jobs=1)
+    result = simulate(scenario, 40, measures=crosscombe.EXPERIMENT.measures, states=True, jobs=1)
     assert result.measures['error'].mean() == pytest.approx(error, abs=0.02)
 
 
@@ -50,7 +50,7 @@ def test_the_verdicts_on_connectivity_follow_the_errors(slope, spread, verdict):
     noise = spread * np.array([-1, 0, 1])
     samples = {
         point: {'error': 0.5 + slope * (point[1] / 1000 + point[2] / 10) + noise}
-        for point in crosscombe.STUDY.points
+        for point in crosscombe.EXPERIMENT.points
     }
     assert {claim.verdict for claim in crosscombe.judge(samples)} == {verdict}
 
@@ -61,7 +61,7 @@ def test_the_verdicts_on_bayes_bots_follow_the_runs():
         seconds = (3000 if threshold == 0.9 else 20_000) / fill / 2 * (1 if feedback else 5)
         return {'accuracy': np.full(9, accuracy - 0.04), 'rounds': np.full(9, seconds)}
 
-    claims = ebert.judge({point: run(*point) for point in ebert.STUDY.points})
+    claims = ebert.judge({point: run(*point) for point in ebert.EXPERIMENT.points})
     assert [claim.claim for claim in claims if claim.verdict != 'holds'] == [
         'At threshold 0.99 and prior 25, a decision takes 4,900 to 16,200 s'
     ]

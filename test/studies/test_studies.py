@@ -2,9 +2,9 @@ import pytest
 from support.helpers import cli, cli_json, read_csv, require_module
 
 import pooling_swarm as ps
+from pooling_swarm.studies.published.paper import STUDY
 from pooling_swarm.studies.published.paper.claims import judge_curves
 from pooling_swarm.studies.published.paper.experiments import POOL_SIZES, RATES
-from pooling_swarm.studies.published.paper.report import check_folder
 from pooling_swarm.studies.sweeps.metrics import Estimate, WeightMetrics, measure
 
 
@@ -49,7 +49,7 @@ def test_verdicts_follow_the_data(peak, sign):
 def test_reproduce_writes_figures_data_and_verdicts(tmp_path):
     require_module('numba')
     result = cli_json('reproduce', '--out', tmp_path, '--runs', 50)
-    check_folder(tmp_path)  # It may write there again.
+    STUDY.check_folder(tmp_path)  # It may write there again.
     for number in range(1, 6):
         assert (tmp_path / f'figure{number}.png').read_bytes().startswith(b'\x89PNG')
         assert (tmp_path / f'figure{number}.pdf').read_bytes().startswith(b'%PDF')

@@ -1,7 +1,6 @@
 """One batch of consecutive runs, played by one worker."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -28,10 +27,6 @@ class Outcomes:
     series: Floats | None = None
     #: The rule's last rows of each run, if they were asked for.
     states: Floats | None = None
-
-    @classmethod
-    def join(cls, batches: Sequence['Outcomes']) -> 'Outcomes':
-        return cls(np.concatenate([batch.table for batch in batches]), batches[0].beliefs)
 
 
 @dataclass(frozen=True)
@@ -77,9 +72,9 @@ class Batch:
         swarm = new_swarm(scenario, stop, keep_beliefs=self.keep_beliefs, keep_series=series)
         settings = rule_of(scenario).configure(scenario)
         kernel = specialise(scenario, all_seeing=self.all_seeing, generic=self.generic)
-        rest = settings, self.runs.start, self.budget, table
-        played = interpret(kernel, max(self.job, len(table)), swarm, new_scene(scenario), *rest)
+        rest = new_scene(scenario), settings, self.runs.start, self.budget, table
+        played = interpret(kernel, max(self.job, len(table)), swarm, *rest)
         if played is None:
-            played = runs_player(kernel)(swarm, new_scene(scenario), *rest)
+            played = runs_player(kernel)(swarm, *rest)
         states = swarm.rows[np.newaxis] if self.keep_states else None
         return Outcomes(table[:played], swarm.beliefs, swarm.series, states)

@@ -75,31 +75,6 @@ class Workers:
         for future in [self.submit(replace(each, runs=range(0))) for each in kernels.values()]:
             future.result()
 
-    def outcomes(
-        self,
-        scenarios: Sequence[Scenario],
-        runs: int,
-        *,
-        all_seeing: bool = False,
-        progress: Progress = no_progress,
-    ) -> Iterator[Outcomes]:
-        """Runs 0 to `runs` - 1 of each scenario in turn. How they are split changes nothing."""
-        shares = -(-8 * self.count // max(len(scenarios), 1))
-        batches = (
-            Batch(scenario, part, all_seeing=all_seeing, job=runs)
-            for scenario in scenarios
-            for part in split(scenario, range(runs), shares)
-        )
-        parts, done = [], 0
-        progress(done, runs * len(scenarios))
-        for batch, part in self.play(batches):
-            done += len(batch.runs)
-            progress(done, runs * len(scenarios))
-            parts.append(part)
-            if batch.runs.stop == runs:
-                yield Outcomes.join(parts)
-                parts = []
-
 
 @contextmanager
 def local_workers(

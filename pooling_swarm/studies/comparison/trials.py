@@ -32,6 +32,8 @@ _ENOUGH_FAILURES = 20
 # An undecided run is the dearest kind, so a setting that mostly stalls is left sooner.
 _ENOUGH_STALLED = 8
 _RUNS_A_BATCH = 250
+# However few runs a trial has, they are part of a job that is worth compiling.
+_RUNS_A_SEARCH = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +125,9 @@ class Bench:
     generic: bool = False
 
     def batch(self, scenario: Scenario, runs: range) -> Batch:
-        return Batch(scenario, runs, all_seeing=self.all_seeing, generic=self.generic)
+        return Batch(
+            scenario, runs, all_seeing=self.all_seeing, generic=self.generic, job=_RUNS_A_SEARCH
+        )
 
     def trial(self, scenario: Scenario, runs: int) -> Trial:
         return self.extended(Trial(scenario, np.empty((0, 3), np.int32)), runs)

@@ -1,13 +1,18 @@
 """Network connectivity and collective learning (Crosscombe and Lawry, DARS 2021)."""
 
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
 import numpy as np
 from matplotlib.figure import Figure
 
 from pooling_swarm.arrays import Floats
+from pooling_swarm.results.rows import Row
 from pooling_swarm.rules.three_valued import UNKNOWN
-from pooling_swarm.studies.drawing import colour, whiskers
-from pooling_swarm.studies.published.paper.claims import Claim
-from pooling_swarm.studies.published.study import Samples, Study, exceeds, mean_share
+from pooling_swarm.studies.drawing import colour, figure, whiskers
+from pooling_swarm.studies.published.claims import Claim, exceeds
+from pooling_swarm.studies.published.samples import Experiment, Samples, mean_share
+from pooling_swarm.studies.published.study import Study
 from pooling_swarm.studies.sweeps.metrics import Estimate
 
 RATES = 0.01, 0.05, 0.1
@@ -44,8 +49,14 @@ def judge(samples: Samples) -> list[Claim]:
     ]
 
 
-def draw(figure: Figure, samples: Samples) -> None:
-    left, right = figure.subplots(1, 2, sharey=True)
+def draw(paths: Sequence[Path], samples: Samples) -> Iterable[Row]:
+    with figure(paths, 9.6, 3.8) as drawn:
+        _panels(drawn, samples)
+    return EXPERIMENT.rows(samples)
+
+
+def _panels(drawn: Figure, samples: Samples) -> None:
+    left, right = drawn.subplots(1, 2, sharey=True)
     for axes, graphs, varied in ((left, BY_DEGREE, 0), (right, BY_REWIRING, 1)):
         for index, rate in enumerate(RATES):
             errors = [_mean_error(samples, rate, graph) for graph in graphs]
@@ -57,9 +68,8 @@ def draw(figure: Figure, samples: Samples) -> None:
     right.legend(title='Evidence rate')
 
 
-STUDY = Study(
+EXPERIMENT = Experiment(
     scenario='crosscombe',
-    source='Crosscombe and Lawry (DARS 2021)',
     method=(
         'The error is the mean over robots and propositions after 10,000 rounds, where a wrong '
         'answer counts 1 and an open one a half. Three observations in ten are wrong. The two '
@@ -69,7 +79,14 @@ STUDY = Study(
     keys=('evidence_rate', 'graph_degree', 'graph_rewiring'),
     points=[(rate, *graph) for rate in RATES for graph in (*BY_DEGREE, *BY_REWIRING[1:])],
     measures={'error': _error, 'open': _open},
-    judge=judge,
-    draw=draw,
     states=True,
+)
+
+STUDY = Study(
+    source='Crosscombe and Lawry (DARS 2021)',
+    play=EXPERIMENT.play,
+    figures={'crosscombe': draw},
+    judge=judge,
+    report='crosscombe.md',
+    text=EXPERIMENT.text,
 )

@@ -1,14 +1,18 @@
 """Bayes Bots (Ebert, Gauci, Mallmann-Trenn and Nagpal, ICRA 2020): a part of Figures 2 and 3."""
 
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from pooling_swarm.arrays import Floats
-from pooling_swarm.studies.drawing import colour, whiskers
-from pooling_swarm.studies.published.paper.claims import Claim
-from pooling_swarm.studies.published.study import Samples, Study, exceeds, median, within
+from pooling_swarm.results.rows import Row
+from pooling_swarm.studies.drawing import colour, figure, whiskers
+from pooling_swarm.studies.published.claims import Claim, exceeds, within
+from pooling_swarm.studies.published.samples import Experiment, Samples, median
+from pooling_swarm.studies.published.study import Study
 from pooling_swarm.studies.sweeps.metrics import Estimate
 
 
@@ -80,9 +84,15 @@ def judge(samples: Samples) -> list[Claim]:
     return claims
 
 
-def draw(figure: Figure, samples: Samples) -> None:
+def draw(paths: Sequence[Path], samples: Samples) -> Iterable[Row]:
+    with figure(paths, 9.6, 3.8) as drawn:
+        _panels(drawn, samples)
+    return EXPERIMENT.rows(samples)
+
+
+def _panels(drawn: Figure, samples: Samples) -> None:
     panels = {'accuracy': 'Share of robots right', 'rounds': 'Seconds until all have decided'}
-    for axes, (name, title) in zip(figure.subplots(1, 2), panels.items(), strict=True):
+    for axes, (name, title) in zip(drawn.subplots(1, 2), panels.items(), strict=True):
         for index, (setting, periods) in enumerate(PERIODS.items()):
             medians = [_median(samples, name, setting, period) for period in periods]
             apart = [period * 1.04 ** (index - 2) for period in periods]
@@ -99,9 +109,8 @@ def draw(figure: Figure, samples: Samples) -> None:
     axes.legend(loc='upper left', bbox_to_anchor=(1, 1))
 
 
-STUDY = Study(
+EXPERIMENT = Experiment(
     scenario='ebert',
-    source='Ebert, Gauci, Mallmann-Trenn and Nagpal (ICRA 2020)',
     method=(
         'Accuracy is the share of robots that commit to the right colour, and time is the seconds '
         'until all have committed, or 50,000. Both are medians. Unless a claim says otherwise, the '
@@ -112,6 +121,13 @@ STUDY = Study(
     keys=('look_period', *Setting._fields),
     points=[(period, *setting) for setting, periods in PERIODS.items() for period in periods],
     measures={'accuracy': _accuracy},
+)
+
+STUDY = Study(
+    source='Ebert, Gauci, Mallmann-Trenn and Nagpal (ICRA 2020)',
+    play=EXPERIMENT.play,
+    figures={'ebert': draw},
     judge=judge,
-    draw=draw,
+    report='ebert.md',
+    text=EXPERIMENT.text,
 )

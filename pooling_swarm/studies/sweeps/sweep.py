@@ -2,14 +2,24 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from os import PathLike
 
+import numpy as np
+
 from pooling_swarm import __version__
 from pooling_swarm.engine.compiled.reach import code_of
+from pooling_swarm.engine.workers.batch import Batch
 from pooling_swarm.engine.workers.cluster import cluster_workers
-from pooling_swarm.engine.workers.local import RUNS, Progress, Workers, local_workers, no_progress
+from pooling_swarm.engine.workers.local import (
+    RUNS,
+    Progress,
+    Workers,
+    local_workers,
+    no_progress,
+    split,
+)
 from pooling_swarm.results.rows import Row
 from pooling_swarm.results.summary import FIGURES, summarise
 from pooling_swarm.scenario import Scenario
@@ -54,16 +64,15 @@ def sweep(
         rows = [typed_row(row) for row in file.finished(known)] if file else []
         if file:
             last = {_kind(point): at for at, point in enumerate(grid[: len(rows)])}
-            for at in last.values():
-                if grid[at].has_outside_code and not _still_gives(
-                    grid[at], rows[at], workers, runs
-                ):
+            for at in (at for at in last.values() if grid[at].has_outside_code):
+                (again,) = _figures(workers, [grid[at]], runs, no_progress)
+                if not again.items() <= rows[at].items():
                     raise file.foreign(
                         f'it is another study, since its line {at + 2} now comes out otherwise'
                     )
             file.resume()
-        for outcomes in workers.outcomes(grid[len(rows) :], runs, progress=progress):
-            row = known[len(rows)] | summarise(grid[len(rows)], outcomes.table).figures()
+        for figures in _figures(workers, grid[len(rows) :], runs, progress):
+            row = known[len(rows)] | figures
             rows.append({name: row[name] for name in columns})
             if file:
                 file.append(row)
@@ -74,9 +83,23 @@ def _kind(point: Scenario) -> tuple[str, str]:
     return point.setup.rule, point.setup.world
 
 
-def _still_gives(point: Scenario, row: Row, workers: Workers, runs: int) -> bool:
-    (outcomes,) = workers.outcomes([point], runs)
-    return summarise(point, outcomes.table).figures().items() <= row.items()
+def _figures(
+    workers: Workers, grid: Sequence[Scenario], runs: int, progress: Progress
+) -> Iterator[Row]:
+    """Those of each point in turn. How its runs are split changes nothing."""
+    shares = -(-8 * workers.count // max(len(grid), 1))
+    batches = (
+        Batch(point, part, job=runs) for point in grid for part in split(point, range(runs), shares)
+    )
+    tables, done = [], 0
+    progress(done, runs * len(grid))
+    for batch, outcomes in workers.play(batches):
+        done += len(batch.runs)
+        progress(done, runs * len(grid))
+        tables.append(outcomes.table)
+        if batch.runs.stop == runs:
+            yield summarise(batch.scenario, np.concatenate(tables)).figures()
+            tables = []
 
 
 def _study(first: Scenario, axes: Axes, runs: int, code: list[str]) -> str:

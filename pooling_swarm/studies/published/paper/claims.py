@@ -1,12 +1,12 @@
 """The paper's claims, each beside what was measured and with a verdict computed from that."""
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 
 from pooling_swarm.maths.properties import fixed_points
 from pooling_swarm.results.rows import Row, number_in
 from pooling_swarm.results.summary import rate_interval
+from pooling_swarm.studies.published.claims import Claim, all_within
 from pooling_swarm.studies.published.paper.experiments import (
     HIGH_WEIGHT,
     LOW_WEIGHT,
@@ -23,20 +23,6 @@ from pooling_swarm.studies.sweeps.metrics import Estimate, estimate
 _NAMES = {'gain': 'Gain', 'robustness': 'Robustness', 'best_weight': 'w*'}
 _FORMS = {'gain': '.1f', 'robustness': '.2f', 'best_weight': '.2f'}
 NEAR_SEVEN = (6, 7, 8)
-
-
-@dataclass(frozen=True)
-class Claim:
-    claim: str
-    measured: str
-    #: On the measured values.
-    holds: bool
-    #: Whether the verdict would be the same anywhere within the intervals.
-    settled: bool
-
-    @property
-    def verdict(self) -> str:
-        return ('holds' if self.holds else 'fails') if self.settled else 'inconclusive'
 
 
 def judge(results: Results) -> list[Claim]:
@@ -104,7 +90,7 @@ def _robustness_at_seven(metrics: Metrics) -> Claim:
     return Claim(
         'Robustness at k = 7 is 0.1 to 0.3',
         _by_rate(f'{each:.2f}' for each in found.values()),
-        *_all_within(found.values(), 0.1, 0.3),
+        *all_within(found.values(), 0.1, 0.3),
     )
 
 
@@ -112,12 +98,12 @@ def _best_weights(metrics: Metrics) -> list[Claim]:
     found = {case: each.best_weight for case, each in metrics.items()}
     at_one = [found[2, rate] for rate in RATES if rate >= 0.04]
     others = max(each for (size, _), each in found.items() if size > 2)
-    near_one, settled = _all_within(at_one, 0.95, 1.05)
+    near_one, settled = all_within(at_one, 0.95, 1.05)
     return [
         Claim(
             'w* is in (0, 1]',
             f'from {min(found.values()):.2f} to {max(found.values()):.2f}',
-            *_all_within(found.values(), 0, 1),
+            *all_within(found.values(), 0, 1),
         ),
         Claim(
             'w* is 1 only for k = 2, at 4% or more',
@@ -146,13 +132,6 @@ def seven_is_beaten(metrics: Metrics, rate: float) -> bool:
     """Whether a k that is not near 7 gains more than 7 does, beyond both intervals."""
     others = (metrics[size, rate].gain.low for size in POOL_SIZES if size not in NEAR_SEVEN)
     return max(others) > metrics[7, rate].gain.high
-
-
-def _all_within(found: Collection[Estimate], low: float, high: float) -> tuple[bool, bool]:
-    """Whether all the values lie in a range, and whether the intervals settle that."""
-    inside = all(low <= each.low and each.high <= high for each in found)
-    outside = any(each.high < low or each.low > high for each in found)
-    return all(low <= each.value <= high for each in found), inside or outside
 
 
 def _extremes(results: Results) -> list[Claim]:

@@ -2,12 +2,16 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
 from itertools import product
 from statistics import median
 
+import numpy as np
+
+from pooling_swarm.arrays import Integers
 from pooling_swarm.engine.simulation import headless, simulate
-from pooling_swarm.engine.workers.batch import Batch
+from pooling_swarm.engine.workers.batch import Batch, Outcomes
 from pooling_swarm.engine.workers.local import Progress, Workers, local_workers
 from pooling_swarm.results.rows import Row, number_in
 from pooling_swarm.results.summary import summarise
@@ -52,7 +56,6 @@ _KEYS = (
 @dataclass(frozen=True)
 class Results:
     runs: int
-    seed: int
     alone: dict[float, Estimate]
     figure2: list[Row]
     grid: list[Row]
@@ -70,6 +73,9 @@ class Results:
     #: The high weight, with its runs cut off at each of the moments.
     on_the_way: dict[int, Row]
     points: int
+
+    def __len__(self) -> int:
+        return self.points
 
 
 def run_experiments(runs: int, seed: int, jobs: int | None, progress: Progress) -> Results:
@@ -96,7 +102,6 @@ def run_experiments(runs: int, seed: int, jobs: int | None, progress: Progress) 
         progress(6, _STAGES)
     return Results(
         runs=runs,
-        seed=seed,
         alone=lab.alone,
         figure2=figure2,
         grid=grid + closer,
@@ -120,6 +125,8 @@ def best_size(metrics: Metrics, rate: float) -> int:
 class _Lab:
     def __init__(self, paper: Scenario, workers: Workers, runs: int) -> None:
         self._paper, self._workers, self._runs = paper, workers, runs
+        #: The first runs of each point so far. The grid of few runs is made of those.
+        self._first_runs: dict[object, Integers] = {}
         alone = [paper.replace(pools_per_round=0, evidence_rate=rate) for rate in RATES]
         # So many runs that a failure is as good as ruled out, and the line is sharp.
         rows = self.play(alone, CLOSER_LOOK * runs)
@@ -132,12 +139,26 @@ class _Lab:
             return runs * self.alone[scenario.sensors.rates[0]].high if abandon else math.inf
 
         batches = (Batch(each, range(runs), budget=budget(each)) for each in scenarios)
-        return [
-            {key: getattr(batch.scenario, key) for key in _KEYS}
-            | {'abandoned': len(outcomes.table) < runs}
-            | summarise(batch.scenario, outcomes.table).figures()
-            for batch, outcomes in self._workers.play(batches)
-        ]
+        rows = []
+        for batch, outcomes in replace(self._workers, submit=self._submit).play(batches):
+            scenario, table = batch.scenario, outcomes.table
+            self._first_runs[tuple(scenario.stated.items())] = table[:PAPER_RUNS].copy()
+            keys = {key: scenario[key] for key in _KEYS} | {'abandoned': len(table) < runs}
+            rows.append(keys | summarise(scenario, table).figures())
+        return rows
+
+    def _submit(self, batch: Batch) -> Future[Outcomes]:
+        """Runs that have been played are not played again."""
+        scenario = batch.scenario
+        if (table := self._first_runs.get(tuple(scenario.stated.items()))) is not None:
+            decisions, rounds, _ = table.T
+            times = np.where(decisions == scenario.answer_index, rounds, scenario.setup.max_rounds)
+            needed = min(len(batch.runs), 1 + int((times.cumsum() <= batch.budget).sum()))
+            if needed <= len(table):
+                known: Future[Outcomes] = Future()
+                known.set_result(Outcomes(table[:needed], np.empty(0)))
+                return known
+        return self._workers.submit(batch)
 
     def grid(self, rates: Sequence[float], runs: int, repeat: int = 0) -> list[Row]:
         """Each curve goes up in w until it is past 2/k, and ten weights in a row save no time."""

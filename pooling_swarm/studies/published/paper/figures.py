@@ -29,7 +29,7 @@ _SIZES_DRAWN = (2, 3, 5, 7, 10)
 _PANELS = {'gain': 'Gain (rounds)', 'best_weight': 'Best weight, w*', 'robustness': 'Robustness'}
 
 
-def densities(paths: Sequence[Path]) -> list[Row]:
+def densities(paths: Sequence[Path], results: Results) -> list[Row]:
     curves: dict[float, Floats] = {weight: beta_density(_X, 2 + weight, 2) for weight in (1, 5, 10)}
     with figure(paths, 4.8, 3.2) as drawn:
         panel = drawn.subplots()
@@ -38,7 +38,7 @@ def densities(paths: Sequence[Path]) -> list[Row]:
         return _curves(panel, curves, 'density')
 
 
-def responses(paths: Sequence[Path]) -> list[Row]:
+def responses(paths: Sequence[Path], results: Results) -> list[Row]:
     pools = np.repeat(np.c_[_X, 1 - _X][:, np.newaxis], 3, axis=1)
     curves: dict[float, Floats] = {
         weight: scaled_product(pools, weight)[:, 0] for weight in (0.01, 0.337, 1.025, 10)

@@ -1,17 +1,11 @@
-"""Writes the reproduction: figures, their data and a report."""
+"""The reproduction as a whole: its figures, and the text of its report."""
 
-from collections.abc import Callable, Iterable
-from functools import partial
-from pathlib import Path
-
-from pooling_swarm import __version__
-from pooling_swarm.results.files import require_kind, write_text
-from pooling_swarm.results.rows import Row, number_in
-from pooling_swarm.results.tables import markdown_table, write_table
+from pooling_swarm.results.rows import number_in
+from pooling_swarm.results.tables import markdown_table
+from pooling_swarm.studies.published.claims import claims_table
 from pooling_swarm.studies.published.paper import figures
 from pooling_swarm.studies.published.paper.claims import (
     NEAR_SEVEN,
-    Claim,
     judge,
     judge_curves,
     seven_is_beaten,
@@ -28,14 +22,12 @@ from pooling_swarm.studies.published.paper.experiments import (
     WEIGHTS,
     Results,
     best_size,
+    run_experiments,
 )
+from pooling_swarm.studies.published.study import Study
 from pooling_swarm.studies.sweeps.metrics import estimate
 
 _REPORT = """\
-# Reproduction of Lee, Lawry and Winfield (IJCAI 2018)
-
-Made by `pooling-swarm reproduce --runs {runs} --seed {seed}`, version {version}.
-
 ## Claims
 
 w is the pooling weight and k the size of a pool. *Gain* is the most time that any w saves against
@@ -93,34 +85,11 @@ of it, get {closer} fresh runs. Gain and w* come from those.
 """
 
 
-def check_folder(folder: Path) -> None:
-    """So that a file which must not be replaced is found before the experiments, and not after."""
-    require_kind(folder / 'report.md', 'a report')
-    for name in ('1', '2', '3', '4', '4_100_runs', '4_points', '5'):
-        require_kind(folder / f'figure{name}.csv', 'the data of a figure')
-        require_kind(folder / f'figure{name}.png', 'a picture')
-        require_kind(folder / f'figure{name}.pdf', 'a picture')
-
-
-def write_reproduction(results: Results, folder: Path) -> list[Claim]:
-    drawings: dict[str, Callable[[list[Path]], list[Row]]] = {
-        'figure1': figures.densities,
-        'figure2': partial(figures.times, results=results),
-        'figure3': figures.responses,
-        'figure4': partial(figures.measures, metrics=results.metrics),
-        'figure4_100_runs': partial(figures.measures, metrics=results.few_runs),
-        'figure5': partial(figures.wrong_rates, results=results),
-    }
-    for name, draw in drawings.items():
-        write_table(folder / f'{name}.csv', draw([folder / f'{name}.png', folder / f'{name}.pdf']))
-    write_table(folder / 'figure4_points.csv', results.grid)
-    claims = judge(results)
-    text = _REPORT.format(
+def _text(results: Results, claims: str) -> str:
+    return _REPORT.format(
         runs=results.runs,
-        seed=results.seed,
-        version=__version__,
-        claims=_claims_table(claims),
-        few_claims=_claims_table(judge_curves(results.few_runs)),
+        claims=claims,
+        few_claims=claims_table(judge_curves(results.few_runs)),
         verdict=_verdict_on_seven(results),
         causes=_causes_of_error(results),
         best_by_rate=_best_by_rate(results),
@@ -133,13 +102,6 @@ def write_reproduction(results: Results, folder: Path) -> list[Claim]:
         closer=CLOSER_LOOK * results.runs,
         clipped=sum(each.clipped for each in results.metrics.values()),
     )
-    write_text(folder / 'report.md', text)
-    return claims
-
-
-def _claims_table(claims: Iterable[Claim]) -> str:
-    rows = [(each.claim, each.measured, each.verdict) for each in claims]
-    return markdown_table(('Claim', 'Measured', 'Verdict'), rows)
 
 
 def _verdict_on_seven(results: Results) -> str:
@@ -188,3 +150,22 @@ def _best_by_repeat(results: Results) -> str:
         for step, sizes in results.best_sizes.items()
     ]
     return markdown_table(('Step of w', *(f'k = {size}' for size in POOL_SIZES)), rows)
+
+
+STUDY = Study[Results](
+    source='Lee, Lawry and Winfield (IJCAI 2018)',
+    play=run_experiments,
+    figures={
+        'figure1': figures.densities,
+        'figure2': figures.times,
+        'figure3': figures.responses,
+        'figure4': lambda paths, results: figures.measures(paths, results.metrics),
+        'figure4_100_runs': lambda paths, results: figures.measures(paths, results.few_runs),
+        'figure4_points': lambda _, results: results.grid,  # Only data.
+        'figure5': figures.wrong_rates,
+    },
+    judge=judge,
+    report='report.md',
+    text=_text,
+    heading="The paper's claims, for a weight w and pools of k:",
+)
