@@ -45,15 +45,16 @@ class Simulation(Summary):
 
     def each_run(self) -> Iterator[dict[str, object]]:
         """A row for each run, such as `pandas.DataFrame` takes."""
-        for run, row in enumerate(self._table):
-            index, rounds, polarised, *counts = row.tolist()
-            decision = _name(self.scenario, index)
-            cells = run, outcome_of(self.scenario, decision), decision, rounds, polarised
-            yield {
-                **dict(zip(_COLUMNS, cells, strict=True)),
-                **{name: count / rounds for name, count in zip(TIME_SHARES, counts, strict=False)},
-                **{name: float(values[run]) for name, values in self.measures.items()},
-            }
+        names = {index: _name(self.scenario, index) for index in set(self._table[:, 0].tolist())}
+        ends = {index: (outcome_of(self.scenario, name), name) for index, name in names.items()}
+        for run, counts in enumerate(self._table):
+            index, rounds, polarised, *times = counts.tolist()
+            row = dict(zip(_COLUMNS, (run, *ends[index], rounds, polarised), strict=True))
+            for name, time in zip(TIME_SHARES, times, strict=False):
+                row[name] = time / rounds
+            for name, values in self.measures.items():
+                row[name] = float(values[run])
+            yield row
 
     def as_dict(self) -> dict[str, object]:
         return {**super().as_dict(), 'first_run': self.first_run.as_dict()}

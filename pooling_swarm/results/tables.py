@@ -18,9 +18,11 @@ _MARKUP = re.compile(r'[\\|<&*`~$]|(?<=\])[(\[]|(?<![^\W_])_')
 
 def cell(value: object) -> str:
     """A value as CSV text. A name that a spreadsheet would run as a formula gets an apostrophe."""
+    if type(value) is int or (type(value) is float and value >= 0):  # Most of a large table.
+        return str(value)
     if value is None:
         return ''
-    if isinstance(value, bool | list | tuple):
+    if isinstance(value, (bool, list, tuple)):
         return json.dumps(value, ensure_ascii=False)
     text = str(value)
     return f"'{text}" if _FORMULA.match(text) and not NUMBER.fullmatch(text) else text
@@ -39,8 +41,11 @@ def line(values: Iterable[object]) -> str:
 
 def write_table(path: Path, rows: Iterable[Mapping[str, object]]) -> None:
     with replacing(path) as draft, draft.open('w', encoding='utf-8', newline='') as file:
+        writer = csv.writer(file, lineterminator='\n')
         for number, row in enumerate(rows):
-            file.write(('' if number else line(row)) + line(row.values()))
+            if not number:
+                writer.writerow(map(cell, row))
+            writer.writerow(map(cell, row.values()))
 
 
 def write_ragged_table(path: Path, rows: Sequence[Mapping[str, object]]) -> None:

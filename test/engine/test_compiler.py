@@ -149,10 +149,18 @@ def test_a_compiled_rule_may_print(tmp_path):
     assert 'drew 0.' in cli('simulate', *RUNS, '--rule', 'mine', **where).stdout
 
 
-@pytest.mark.parametrize(('runs', 'warned'), [(1000, False), (100_000, True)])
-def test_a_job_of_hours_says_so_first(runs, warned, caplog):
-    with local_workers([ps.Scenario(rule='ledger', robots=2000)], runs, 1):
-        assert ('try fewer runs or robots' in caplog.text) == warned
+@pytest.mark.parametrize(
+    ('keys', 'few', 'many'),
+    [
+        ({'rule': 'ledger', 'robots': 2000}, 10, 100_000),
+        ({'pooling': 'gossip', 'robots': 100}, 10, 1000),  # A run takes about 25 s.
+        ({'fixed_length': True, 'max_rounds': 10**9}, 1, 1000),
+    ],
+)
+def test_a_job_of_hours_says_so_first(keys, few, many, caplog):
+    for runs in (few, many):
+        with local_workers([ps.Scenario(**keys)], runs, 1):
+            assert ('try fewer runs' in caplog.text) == (runs == many)
 
 
 def test_the_empty_batch_that_compiles_a_kernel_may_be_one_whose_runs_are_played_apart():

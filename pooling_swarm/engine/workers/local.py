@@ -30,6 +30,7 @@ from pooling_swarm.processes.memory import require_memory
 from pooling_swarm.protocol.wire.limits import check_size
 from pooling_swarm.scenario import Scenario
 from pooling_swarm.scenario.values import whole
+from pooling_swarm.worlds import all_meet
 
 RUNS = whole(1, 100_000_000)
 JOBS = whole(1, 1024)
@@ -38,8 +39,10 @@ _BYTES_A_RUN = 48
 # Enough that a batch's work hides the cost of handing it out, and few enough to show progress.
 _ROBOTS_A_BATCH = 500_000
 _NETWORK_RUNS_A_BATCH = 4
-# A run takes about this for each byte of its swarm, as every row is pooled several times.
-_SECONDS_A_BYTE = 2e-9
+# About what a round takes: compiled, for each byte of the swarm, and on the simulated network, for
+# each message that a robot hears. These serve only to warn of a job that would take hours.
+_SECONDS_A_BYTE, _SECONDS_A_MESSAGE = 2e-11, 2e-5
+_USUAL_ROUNDS, _USUAL_MESSAGES = 100, 10
 
 _inherited_stop: Integers | None = None
 
@@ -102,10 +105,10 @@ def local_workers(
         f'rule: {largest.setup.rule} and runs: {runs}',
     )
     count = min(count, 1 + spare // (2 * each))
-    if (hours := _SECONDS_A_BYTE * each * runs / min(count, runs) / 3600) >= 1:
+    if (hours := max(map(_seconds_a_run, scenarios)) * runs / min(count, runs) / 3600) >= 1:
         logging.getLogger(__name__).warning(
             f'{runs} runs of {largest.robots} robots under rule: {largest.setup.rule} may take '
-            f'{hours:.0f} h or more; try fewer runs or robots first'
+            f'{hours:.0f} h or more; try fewer runs, robots or rounds first'
         )
     executor: Executor
     stop = np.zeros(1, np.int32)
@@ -134,6 +137,15 @@ def split(scenario: Scenario, runs: range, shares: int) -> Iterator[range]:
     most = _NETWORK_RUNS_A_BATCH if scenario.inexact_keys else _ROBOTS_A_BATCH // scenario.robots
     size = max(1, min(most, -(-len(runs) // shares)))
     return (runs[first : first + size] for first in range(0, len(runs), size))
+
+
+def _seconds_a_run(scenario: Scenario) -> float:
+    setup, robots = scenario.setup, scenario.robots
+    rounds = setup.max_rounds if setup.fixed_length else min(setup.max_rounds, _USUAL_ROUNDS)
+    if not scenario.inexact_keys:
+        return rounds * swarm_bytes(scenario) * _SECONDS_A_BYTE
+    hears_all = scenario.pools.pooling == 'gossip' and all_meet(scenario)
+    return rounds * robots * (robots if hears_all else _USUAL_MESSAGES) * _SECONDS_A_MESSAGE
 
 
 def _cores() -> int:
