@@ -70,6 +70,6 @@ class SeriesSums:
 
 
 def series_rows(series: Series) -> Iterator[Row]:
-    for values in zip(*series.values(), strict=True):
-        cells = (None if isinstance(each, float) and np.isnan(each) else each for each in values)
-        yield dict(zip(series, cells, strict=True))
+    # Only NaN differs from itself.
+    columns = [np.where(each == each, each, np.array(None)) for each in series.values()]
+    return (dict(zip(series, cells, strict=True)) for cells in zip(*columns, strict=True))

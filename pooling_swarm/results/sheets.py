@@ -100,15 +100,18 @@ def _body(
     marks: set[str] = set()
     ambiguous: dict[str, str] = {}
     for raw in reader:
-        cells, where = [each.strip() for each in raw], offset + reader.line_num
-        if not any(cells) or list(map(_column, cells[:2])) == header[:2]:
+        cells, where = list(map(str.strip, raw)), offset + reader.line_num
+        if not any(cells) or (
+            _column(cells[0]) == header[0] and list(map(_column, cells[:2])) == header[:2]
+        ):
             continue
         if numbered is None:
             numbered = separator != ',' and len(cells) == len(header) + 1 and cells[-1] != ''
         cells = cells[1:] if numbered else cells
         if len(cells) < width or any(cells[len(header) :]):
             raise InputError(f'line {where} has {len(cells)} cells, but the header has {width}')
-        row = {name: text for name, text in zip(header, cells, strict=False) if name}
+        row = dict(zip(header, cells, strict=False))
+        row.pop('', None)
         # Only where commas do not separate cells may they be decimal marks. Then 1,000 and 1.000
         # are read as one, unless the rest of the file shows that the mark groups thousands.
         for name, text in row.items() if separator != ',' else ():

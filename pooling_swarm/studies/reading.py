@@ -3,6 +3,7 @@
 import reprlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 
@@ -24,6 +25,7 @@ _HEADERS = (
     "and a series' has round and belief_in_truth"
 )
 _COUNT, _FIGURE = whole(0, 10**12), number(0, 1e12)
+_MOST_REMEMBERED = 100_000
 # What statistics packages write for an empty cell.
 _MISSING = {'na', 'nan', 'n/a', '#n/a', '<na>', '.', 'missing', 'null', 'none'}
 
@@ -119,10 +121,12 @@ def _trace(header: list[str], records: Records) -> Trace:
     if not columns:
         raise InputError(f'a trace needs columns such as P(H1), not just {reprlib.repr(header)}')
     robots: dict[str, dict[int, list[float]]] = {}
+    # Most cells repeat, as few beliefs change in a round.
+    share_in, count_in = (lru_cache(_MOST_REMEMBERED)(kind.read) for kind in (SHARE, _COUNT))
 
     def add(cells: dict[str, str]) -> None:
-        belief = [SHARE.read(name, cells[name]) for name in columns]
-        round_ = _COUNT.read('round', cells['round'])
+        belief = [share_in(name, cells[name]) for name in columns]
+        round_ = int(count_in('round', cells['round']))
         if not cells['robot']:
             raise InputError('the robot has no name')
         if robots.setdefault(cells['robot'], {}).setdefault(round_, belief) != belief:
