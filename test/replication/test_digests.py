@@ -1,6 +1,7 @@
 """Peers find and mend what a loss has left different."""
 
 import random
+import zlib
 
 import pytest
 from hypothesis import Phase, given, settings
@@ -132,3 +133,22 @@ def broadcast(sender, receivers):
             receiver.store.merge(part, 0.0)
         for key in receiver.differing(digest):
             receiver.outbox.owe(key, 0, pieces=receiver.records[key].pieces)
+
+
+def test_a_record_that_is_dropped_or_written_again_leaves_the_digests():
+    holder = Holder(3)
+    holder.digest()
+    holder.store.drop((2, 0))
+    assert holder.digest() == Holder(2).digest()
+    holder.store.put((1, 0), Record(2, 99.0, 'y'))
+    assert holder.digest() == Holder(1).digest()
+
+
+def test_the_hashes_of_version_3():
+    """Peers of one version must agree on them, so they are worked out here as defined."""
+    holder, expected = Holder(), [0] * 4
+    for writer in range(20):
+        holder.store.put((writer, 'door'), Record(6, 0.0, 'x', {1: 'a', 2: 'b'}))
+        mixed = zlib.crc32(f"({writer}, 'door')".encode())
+        expected[mixed // 2**30] += (mixed | 1) * (6 * 131 + 3 + 2) % 65521
+    assert holder.digest() == (2, 0, tuple(each % 2**16 for each in expected))

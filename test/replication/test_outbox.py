@@ -171,3 +171,49 @@ def test_what_a_neighbour_has_passed_on_is_no_longer_owed():
     assert sender.pieces(100) == [0]
     sender.outbox.settle(sender.write(1, pieces=[3]))
     assert not sender.outbox
+
+
+def test_it_tells_which_queues_hold_anything_and_which_a_message_could_not_empty():
+    sender = Sender(shares=(1, 1, 1))
+    for writer, queue in enumerate((0, 1, 1, 1)):
+        sender.write(writer, queue)
+    assert [sender.outbox.holds(each) for each in ([0], [2], [2, 1], [])] == [True, False] * 2
+    sender.take(30)
+    assert (sender.outbox.crowded, sender.outbox.holds([0])) == ({1}, False)
+    sender.take(30)
+    assert sender.outbox.crowded == set()
+
+
+@pytest.mark.parametrize(('count', 'crowded'), [(200, set()), (201, {0})])
+def test_only_the_two_hundred_oldest_compete_and_one_that_is_sent_goes_to_the_back(count, crowded):
+    sender = Sender()
+    for writer in range(count):
+        sender.write(writer, worth=1 + writer)
+    assert sender.writers(10**4, sends=2) == list(range(199, -1, -1))
+    assert sender.outbox.crowded == crowded
+    assert sender.writers(10**4, sends=2)[0] == count - 1
+
+
+def test_one_send_will_do_for_what_is_only_owed_again_until_there_is_news_of_it():
+    sender = Sender()
+    for writer in (1, 2):
+        sender.write(writer)
+    sender.take(100)
+    for writer in (1, 2):
+        sender.outbox.owe((writer, 0), 0, once=True)
+    sender.write(2)
+    assert [sorted(sender.writers(100, sends=3)) for _ in range(4)] == [[1, 2], [2], [2], []]
+
+
+def test_news_adds_up_while_it_waits_and_counts_double_after_four_messages():
+    def first_after(messages, worth):
+        sender = Sender()
+        sender.write(1, worth=1)
+        sender.write(1, worth=2)
+        for _ in range(messages):
+            sender.take(0, whole_room=10)
+        sender.write(2, worth=worth)
+        return sender.writers()
+
+    # In the fourth message the first is worth 3 x 2, and the other has waited for one.
+    assert (first_after(3, 4.7), first_after(3, 4.9)) == ([1], [2])

@@ -118,3 +118,12 @@ def test_a_part_has_the_pieces_that_are_asked_for_or_else_all():
     record = Record(3, 98.0, 'value', {0: 'a', 1: 'b'})
     assert part_of((1, ''), record, NOW) == Part(1, '', 3, 20, 'value', record.pieces)
     assert [part_of((1, ''), record, NOW, each).pieces for each in ([1], [])] == [{1: 'b'}, {}]
+
+
+def test_a_newer_version_with_no_pieces_keeps_those_that_are_still_needed():
+    store = Store(lambda version, number: version - number < 3)
+    assert store.merge(Part(1, 0, 3, 0, 'x', {0: 'a', 1: 'b', 2: 'c'}), NOW).pieces == {
+        1: 'b',
+        2: 'c',
+    }
+    assert store.merge(Part(1, 0, 4, 0, 'y'), NOW).pieces == {2: 'c'}

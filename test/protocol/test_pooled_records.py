@@ -1,0 +1,138 @@
+"""A coordinator's pool carries just the records that one member holds and another lacks."""
+
+import pytest
+from support.fleet import deployed
+
+from pooling_swarm.protocol import CoordinatedRobot, Coordinator, Pool
+from pooling_swarm.protocol.wire.messages import NAME, PRESENCE, REPORT
+
+
+class Swarm:
+    """Its test says who may be pooled."""
+
+    def __init__(self, names='abc', **keys):
+        self.scenario = deployed(pooling='coordinator', robots=len(names), pool_size=2, **keys)
+        self.robots = {n: CoordinatedRobot(f'/{n}', self.scenario, boot=1) for n in names}
+        self.names = {each.opinion(0).writer: n for n, each in self.robots.items()}
+        self.now, self.reached = 0, ''
+        self.replace_coordinator()
+
+    def replace_coordinator(self):
+        self.coordinator = Coordinator(
+            self.scenario, reaches=lambda name: name[1] in self.reached, boot=self.now + 1
+        )
+        self.wait(3)
+
+    def tell(self, opinions):
+        for each in opinions:
+            self.coordinator.receive(each, self.now)
+
+    def wait(self, seconds):
+        for _ in range(seconds):
+            self.now += 1
+            calls = self.coordinator.on_heartbeat(self.now)
+            for robot in self.robots.values():
+                robot.receive(calls[0], self.now)
+                self.tell(robot.on_heartbeat(self.now))
+
+    def look(self, name, times=1, subject=''):
+        for _ in range(times):
+            self.wait(1)
+            self.tell(self.robots[name].on_evidence('clear', self.now, subject))
+
+    def pool(self, members, *, lost=False):
+        self.reached = members
+        (pool,) = [each for each in self.coordinator.on_round(self.now) if isinstance(each, Pool)]
+        for name in '' if lost else members:
+            self.tell(self.robots[name].receive(pool, self.now))
+        return pool
+
+    def carried(self, members, topic='', **options):
+        """By its writer's name, the boundaries in each record of that topic."""
+        parts = self.pool(members, **options).parts
+        return {self.names[each.writer]: set(each.pieces) for each in parts if each.topic == topic}
+
+
+def test_a_record_goes_once_to_each_robot_and_later_only_its_new_boundaries_do():
+    swarm = Swarm()
+    swarm.look('a', 2)
+    assert [swarm.carried(each) for each in ('bc', 'ab', 'ab')] == [{}, {'a': {0, 1}}, {}]
+    swarm.look('a')
+    assert [swarm.carried(each) for each in ('bc', 'ac', 'bc', 'ab')] == [
+        {'a': {0, 1}},
+        {'a': {2}},
+        {'a': {2}},
+        {},
+    ]
+    assert swarm.robots['b'].verdict(swarm.now).observations == 3
+
+
+def test_what_a_lost_pool_held_is_carried_again():
+    swarm = Swarm()
+    swarm.look('a')
+    assert swarm.carried('ab', lost=True) == {'a': {0}}
+    swarm.wait(1)
+    assert [swarm.carried('ab') for _ in range(2)] == [{'a': {0}}, {}]
+
+
+def test_pools_carry_names_and_every_fourth_presence_but_no_reports():
+    swarm = Swarm()
+    topics = sorted(each.topic for each in swarm.pool('ab').parts)
+    assert topics == [PRESENCE, PRESENCE, NAME, NAME]
+    pools = [swarm.pool('ab') for _ in range(8)]
+    assert [each.topic for pool in pools for each in pool.parts] == [PRESENCE] * 4
+
+
+def test_any_pool_brings_what_a_robot_that_is_gone_left_behind():
+    swarm = Swarm()
+    swarm.look('a', 2)
+    del swarm.robots['a']
+    swarm.wait(4)
+    assert swarm.carried('bc') == {}
+    swarm.wait(3)
+    left = {each.topic for each in swarm.pool('bc').parts if swarm.names[each.writer] == 'a'}
+    assert left == {'', NAME, PRESENCE}
+    assert swarm.carried('bc') == {}
+
+
+def test_a_new_coordinator_fills_its_store_from_the_robots():
+    swarm = Swarm()
+    swarm.look('a', 2)
+    swarm.pool('ab')
+    del swarm.robots['a']
+    swarm.wait(12)
+    swarm.replace_coordinator()
+    swarm.wait(20)
+    swarm.pool('bc')
+    assert swarm.robots['c'].verdict(swarm.now).observations == 2
+    assert swarm.coordinator.status(swarm.now)['lost'] == ['/a']
+
+
+def test_a_heartbeat_tells_who_has_left():
+    swarm = Swarm()
+    swarm.tell(swarm.robots.pop('a').leave(swarm.now))
+    swarm.wait(1)
+    (beat,) = swarm.coordinator.on_heartbeat(swarm.now)
+    assert [(swarm.names[each.writer], each.topic) for each in beat.parts] == [
+        ('a', PRESENCE),
+        ('a', NAME),
+    ]
+
+
+def test_a_coordinated_robot_sends_only_its_own_news_and_its_name_only_in_its_opinion():
+    swarm = Swarm()
+    swarm.look('a')
+    swarm.reached = 'ab'
+    (pool,) = swarm.coordinator.on_round(swarm.now)
+    (reply,) = swarm.robots['b'].receive(pool, swarm.now)
+    assert {each.topic for each in reply.parts} <= {REPORT}
+    assert (reply.adopted, reply.pools) == (pool.serial, 1)
+
+
+@pytest.mark.parametrize('rule', ['tally', 'ledger'])
+def test_only_the_first_of_a_one_way_pool_is_brought_anything(rule):
+    swarm = Swarm('ab', one_way=True, rule=rule)
+    swarm.look('a')
+    swarm.look('b')
+    pool = swarm.pool('ab', lost=True)
+    assert {each.writer for each in pool.parts} == {pool.quotes[1].writer}
