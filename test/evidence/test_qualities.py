@@ -179,3 +179,45 @@ def test_noisy_measurements_narrow_what_a_small_lead_is_worth():
         return wishes([(0, h, [mean - scatter, mean + scatter] * 5) for h, mean in means])[0]
 
     assert poor_share(0.25) < poor_share(0) / 10
+
+
+def unalike(visits, n=2, faulty=0):
+    blocks = judged(visits, n).reading.blocks
+    stated = terms(n, measures=True, sensors_alike=False)
+    return Judgement(blocks, 9, faulty, stated, TOLERANCE, 0.0)
+
+
+def test_unless_sensors_are_alike_an_option_needs_robots_that_have_measured_the_leader_too():
+    apart = [(0, 0, [0.9] * 99), (1, 1, [0.1] * 99), (0, 2, [0.1] * 99)]
+    assert judged(apart, 3).answer == 0
+    assert unalike(apart, 3).outlook == Outlook(Cause.FEW_PAIRS, 0, 0, 0, (1,))
+    assert unalike([*apart, (1, 0, [0.9] * 99)], 3).answer == 0
+
+
+@pytest.mark.parametrize('alike', [True, False])
+@pytest.mark.parametrize(('fallen_to', 'answer'), [(0.1, -1), (0.6, 0)])
+def test_a_winner_that_alone_is_measured_is_held_against_what_its_rival_last_was(
+    alike, fallen_to, answer
+):
+    def block(time, option, count, value):
+        return [time, time, 0, count, count, 3 * option, count, count * value, count * value**2]
+
+    blocks = [block(0, 0, 60, fallen_to), block(-9, 0, 9999, 0.9), block(-9, 1, 9999, 0.65)]
+    stated = terms(measures=True, sensors_alike=alike)
+    assert Judgement(blocks, 1, 0, stated, TOLERANCE, 0.0, standing=0).answer == answer
+
+
+def wishes_unalike(visits):
+    judgement, weights = unalike(visits), np.full(2, np.nan)
+    judgement.settle()
+    weigh_options(judgement.reading, judgement.terms, TOLERANCE, 0, -1, 10, weights)
+    return weights / weights.sum()
+
+
+@pytest.mark.parametrize('leader', [0, 1])
+@pytest.mark.parametrize(
+    ('more', 'odds'), [(6, [0.03, 1]), (5, [1, 1]), (-5, [1, 1]), (-6, [1, 0.03])]
+)
+def test_a_robot_that_compares_its_own_goes_where_it_is_over_half_a_visit_short(leader, more, odds):
+    visits = [(0, 0, [0.6 - 0.1 * leader] * (10 + more)), (0, 1, [0.5 + 0.1 * leader] * 10)]
+    assert wishes_unalike(visits) == pytest.approx(np.array(odds) / sum(odds))

@@ -175,3 +175,47 @@ def test_a_listener_needs_the_key_and_takes_each_packet_once():
     assert [verdict(listener, each, 0) for each in tape] == [b'news'] * 6
     assert {verdict(listener, each, 0) for each in tape} == {'late or repeated'}
     assert verdict(Listener(bytes(32), '/swarm'), tape[0], 0) == 'wrong key'
+
+
+def test_a_sender_that_never_echoes_is_a_handshake_for_thirty_packets_and_ten_for_each_sender():
+    air = Air()
+    assert Counter(air.hear(0, air.say(1)) for _ in range(45)) == {'handshake': 40, 'no answer': 5}
+
+
+@pytest.mark.parametrize(('rate', 'seconds'), [(10, 2), (1, 4)])
+def test_an_echo_holds_for_two_seconds_or_four_rounds(rate, seconds):
+    def after(delay):
+        air = Air(rate=rate)
+        air.hear(1, air.say(0))
+        reply = air.say(1)
+        air.now += delay
+        return air.hear(0, reply)
+
+    assert (after(seconds - 0.01), after(seconds + 0.01)) == (b'news', 'handshake')
+
+
+def test_a_clock_is_echoed_only_in_the_first_half_of_that_time():
+    def after(wait):
+        air = Air()
+        air.hear(1, air.say(0))
+        air.now += wait
+        return air.hear(0, air.say(1))
+
+    assert (after(0.99), after(1.01)) == (b'news', 'handshake')
+
+
+def test_a_crowd_that_has_all_answered_lately_keeps_its_places(monkeypatch):
+    monkeypatch.setattr('pooling_swarm.protocol.seal.MOST_SENDERS', 2)
+    air, newcomer = Air(3).run(4), Air(seed=1)
+    assert air.hear(0, newcomer.say(0)) == 'too many senders'
+    air.now += 2.1
+    assert air.hear(0, newcomer.say(0)) == 'handshake'
+
+
+def test_a_listener_forgets_the_longest_silent_of_too_many_senders(monkeypatch):
+    monkeypatch.setattr('pooling_swarm.protocol.seal.MOST_SENDERS', 2)
+    air, listener = Air(3), Listener(KEY, '/swarm')
+    tape = [air.say(robot) for robot in (0, 1, 0, 2)]
+    assert [verdict(listener, each, 0) for each in tape] == [b'news'] * 4
+    again = [verdict(listener, each, 0) for each in (tape[2], tape[3], tape[1])]
+    assert again == ['late or repeated', 'late or repeated', b'news']
