@@ -28,10 +28,10 @@ def execute(options: argparse.Namespace) -> int:
     from pooling_swarm.cli.progress import progress_bar
     from pooling_swarm.recordings import calibration_report as report
     from pooling_swarm.recordings.calibration import calibrate
-    from pooling_swarm.recordings.frames import frames_of
+    from pooling_swarm.recordings.frames import FrameReader, joined
     from pooling_swarm.recordings.outliers import accuracies
     from pooling_swarm.recordings.placing import placing_for
-    from pooling_swarm.recordings.recording import Passes, recording_of
+    from pooling_swarm.recordings.recording import recording_of
     from pooling_swarm.recordings.setting import check_places, scenario_for
     from pooling_swarm.recordings.spells import match_subjects, spells_in
     from pooling_swarm.recordings.tables import read_truth
@@ -54,7 +54,10 @@ def execute(options: argparse.Namespace) -> int:
             raise refusal(scenario, 'rule', 'only tally has bounds to calibrate')
         if recording.visitors:
             raise InputError(f'{recording.name} has measurements, which need no calibration')
-        frames = frames_of(recording, Passes(recording, 1, progress).by_subject(), scenario, warn)
+        recording.expect(recording.counts.total())
+        reader = FrameReader(recording, scenario)
+        frames = {subject: joined(reader.batches(subject)) for subject in recording.subjects}
+        reader.report_drops(warn)
     times = {subject: each.times for subject, each in frames.items()}
     spells = spells_in(recording, truth, scenario, times, warn)
     with progress_bar('verdicts') as progress:

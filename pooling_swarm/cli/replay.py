@@ -33,7 +33,6 @@ def execute(options: argparse.Namespace) -> None:
     from pooling_swarm.cli.progress import progress_bar
     from pooling_swarm.recordings import report
     from pooling_swarm.recordings.replay import replay
-    from pooling_swarm.studies.drawing import check_format
 
     if options.rule and options.rules:
         raise InputError('give either --rule or --rules')
@@ -41,6 +40,8 @@ def execute(options: argparse.Namespace) -> None:
     if options.map is not None and not filmed:
         shared.refuse_flags(['map'], 'it is for the page, which needs --out F.html')
     if options.out and not filmed:
+        from pooling_swarm.studies.drawing import check_format
+
         check_format(Path(options.out), also='.html, ')
     keys, plan = shared.stated_keys(options), web.floor_plan_of(options)
     out = shared.output_path(options, 'out', 'a fleet page' if filmed else 'a picture')
@@ -62,5 +63,7 @@ def execute(options: argparse.Namespace) -> None:
     if out and result.film:
         result.film.write(out, listing([each.name for each in sources], 3), plan)
     elif out:
-        report.plot(result, out)
+        from pooling_swarm.recordings.plot import plot
+
+        plot(result, out)
     shared.report(options, result.as_dict, report.text(result))

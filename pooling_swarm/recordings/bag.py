@@ -57,7 +57,7 @@ class Bag:
             )
 
     def records(self, wanted: Callable[[Connection], bool]) -> Iterator[Record]:
-        """File by file, so not always in order of time."""
+        """Not always in order of time."""
         for file in self._files:
             try:
                 with TemporaryDirectory() as scratch:
@@ -95,10 +95,8 @@ class Bag:
                     raise InputError(f'{file} is damaged: it ends before its first whole chunk')
                 if cut_short:
                     self._warn(f'{file} was never closed, so it is read to its last whole record')
-                # Only a scan takes a file that has no index, in the order that it was written.
-                indexed = any(chunk.channel_count for chunk in mcap.chunks)
                 if topics := list(filter(wanted, mcap.connections)):
-                    yield from (mcap.messages if indexed else mcap.messages_scan)(topics)
+                    yield from _messages(mcap, topics)
 
 
 def bags_in(path: Path) -> list[Path]:
@@ -160,6 +158,14 @@ def _open_mcap(file: Path) -> storage_mcap.McapReader:
     with _unknown_definitions_allowed():
         reader.open()
     return reader
+
+
+def _messages(mcap: storage_mcap.McapReader, topics: list[Connection]) -> Iterator[Record]:
+    """A scan is three times as fast, unless there is an index that rules out most chunks."""
+    needed = sum(any(chunk.channel_count.get(each.id) for each in topics) for chunk in mcap.chunks)
+    return (
+        mcap.messages(topics) if 0 < needed < len(mcap.chunks) / 3 else mcap.messages_scan(topics)
+    )
 
 
 @contextmanager

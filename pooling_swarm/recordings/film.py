@@ -5,14 +5,15 @@ from bisect import bisect_right
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
 from pooling_swarm.evidence.blocks import FIRST, WITNESS
 from pooling_swarm.protocol import observer as live
 from pooling_swarm.protocol.explanations import RECENT, Explainer, explained, sighting_of
+from pooling_swarm.protocol.robot.detector_stats import DetectorStats
 from pooling_swarm.protocol.snapshot import frame_of
-from pooling_swarm.protocol.times import SECONDS_REMEMBERED
 from pooling_swarm.protocol.verdicts import Blocks, unseen
 from pooling_swarm.protocol.wire.messages import NAME
 from pooling_swarm.recordings.observer import Observer
@@ -110,24 +111,28 @@ class _Fleet:
     def __init__(self, observer: Observer, recording: Recording, scenario: Scenario) -> None:
         self._recording, self._weights = recording, observer.weights
         self._patience = scenario.consensus.max_age / 2 or math.inf
-        self._looks: list[list[float]] = [[] for _ in recording.robots]
-        for streams in observer.observations.streams.values():
-            for stream in streams:
-                self._looks[stream.robot] += stream.times.tolist()
-        for each in self._looks:
-            each.sort()
+        self._stats = [DetectorStats(len(scenario.names)) for _ in recording.robots]
+        for each in self._stats:
+            each.count(0)  # Rates and silences run from a first reading, which no rate includes.
+        records = chain.from_iterable(observer.observations.records.values())
+        self._looks = deque(
+            sorted((t, each.robot) for each in records for t in each.times.tolist())
+        )
 
     def members(self, now: float) -> Iterator[Member]:
-        robots = zip(self._recording.robots, self._looks, self._weights, strict=False)
-        for name, looks, weight in robots:
-            made, track = bisect_right(looks, now), self._recording.tracks.get(name, [])
-            recent = made - bisect_right(looks, now - SECONDS_REMEMBERED)
-            idle = now - (looks[made - 1] if made else 0)
+        """`now` must not go back."""
+        while self._looks and self._looks[0][0] <= now:
+            time, robot = self._looks.popleft()
+            self._stats[robot].count(time)
+        robots = zip(self._recording.robots, self._stats, self._weights, strict=False)
+        for name, stats, weight in robots:
+            silent = stats.seconds_silent(now, self._patience, self._patience)
+            track = self._recording.tracks.get(name, [])
             poses = bisect_right(track, (now, math.inf))
             yield Member(
                 name,
-                rate=recent / min(max(now, 1), SECONDS_REMEMBERED),
-                problems=[Problem('silent', round(idle))] * (idle > self._patience),
+                rate=stats.rate(now),
+                problems=[Problem('silent', round(silent))] if silent else [],
                 weight=weight,
                 position=track[poses - 1][1:] if poses else None,
             )

@@ -26,7 +26,7 @@ class Pace:
             or scenario.faults.asked_for
         )
         self.is_quiet = False
-        self._turns, self._votes = deque(turns), list[int]()
+        self._turns, self._votes = deque(sorted(turns)), list[int]()
         self._lively_until = math.inf if exact else _SECONDS_AFTER
 
     def note(self, time: float, votes: list[int]) -> None:

@@ -9,8 +9,8 @@ from pooling_swarm.protocol.robot.intake import read_position
 from pooling_swarm.protocol.robot.view import View
 from pooling_swarm.protocol.wire.messages import Pose
 from pooling_swarm.recordings.decoding import Call
+from pooling_swarm.recordings.drops import Drops
 from pooling_swarm.recordings.keys import OF_PLACES
-from pooling_swarm.recordings.meaning import Drops
 from pooling_swarm.recordings.topics import POSES, Reading
 from pooling_swarm.scenario import Scenario
 
@@ -20,7 +20,6 @@ class Placing:
         #: The pattern of the topics that hold poses.
         self.poses = poses
         self.atlas = atlas_of(scenario)
-        self.drops: dict[str, Drops] = defaultdict(Drops)
         self._views: dict[str, View] = defaultdict(lambda: View(scenario))
         #: For each robot that has had a pose, about one a second: the time, x and y.
         self.tracks: dict[str, list[tuple[float, float, float]]] = {}
@@ -33,7 +32,7 @@ class Placing:
             return set()
         return OF_PLACES if self.tracks else {'places', 'place_size', 'map_frame'}
 
-    def route(self, messages: Iterable[Reading], start: int) -> Iterator[Reading]:
+    def route(self, messages: Iterable[Reading], start: int, drops: Drops) -> Iterator[Reading]:
         """They must be in order of time. A frame of 3D detections may be about several places."""
         for time, robot, subject, call in messages:
             now = (time - start) / 1e9
@@ -46,7 +45,7 @@ class Placing:
                     for place, about in self._by_place(robot, call, now).items():
                         yield time, robot, place, about
             except RejectedError as rejection:
-                self.drops[robot].add(rejection.reason, self._example(robot, rejection, now))
+                drops.add(robot, rejection.reason, self._example(robot, rejection, now))
 
     def _move(self, robot: str, call: Call, now: float) -> None:
         view, (frame, x, y, heading) = self._views[robot], call[1]

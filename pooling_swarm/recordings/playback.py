@@ -1,9 +1,9 @@
 """Real robots and a real coordinator on a simulated radio, told what the detectors said."""
 
+import math
 import random
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from itertools import count, islice
 
 from pooling_swarm.engine.network.nodes import Network
@@ -17,8 +17,6 @@ from pooling_swarm.protocol.robot.belief import Observed
 from pooling_swarm.recordings.decoding import Call
 from pooling_swarm.recordings.pace import Pace
 from pooling_swarm.recordings.recording import Entry, Recording
-from pooling_swarm.recordings.spells import Score
-from pooling_swarm.recordings.timeline import Timeline
 from pooling_swarm.rules import rule_of
 from pooling_swarm.rules.shared.voting import NO_VOTE, favourite, quorum
 from pooling_swarm.scenario import Scenario
@@ -27,70 +25,10 @@ from pooling_swarm.scenario import Scenario
 #: It is played for this long, after the `max_age` at which a decision ends.
 LONGEST_SILENCE = 300.0
 _LONGEST_MAX_AGE = 3600.0
-MOST_CHANGES_LISTED = 1000
 
 _SECONDS_BETWEEN_LOOKS = 0.1
 _ROUNDS_TO_SETTLE = 20
 _OF_A_LEASE = 0.4
-
-
-@dataclass
-class Outcome:
-    """What a swarm decided. Times are seconds since the first reading."""
-
-    name: str
-    scenario: Scenario
-    timeline: Timeline
-    #: At the end, and since when.
-    decision: str | None = None
-    seconds: float | None = None
-    #: The first few times at which it took a decision or withdrew one, and how many there were.
-    history: list[tuple[float, str | None]] = field(default_factory=list)
-    changes: int = 0
-    #: The readings that the robots counted.
-    counted: int = 0
-    #: For how long rounds were left out.
-    thinned_seconds: float = 0.0
-    #: The verdict on each subject at its last observation, and with the truth, on each spell.
-    verdicts: dict[str, str | None] = field(default_factory=dict)
-    score: Score | None = None
-
-    @classmethod
-    def blank(cls, name: str, scenario: Scenario, seconds: float) -> 'Outcome':
-        columns = int(seconds / _SECONDS_BETWEEN_LOOKS / 2)
-        return cls(name, scenario, Timeline(seconds, len(scenario.names), columns))
-
-    def note(self, time: float, held: int) -> None:
-        decision = None if held == NO_VOTE else self.scenario.names[held]
-        if decision is not None:
-            self.timeline.add(time, held)
-        if decision != self.decision:
-            self.changes += bool(self.history)
-            if len(self.history) < MOST_CHANGES_LISTED:
-                self.history.append((time, decision))
-            self.decision, self.seconds = decision, None if decision is None else time
-
-    def note_verdict(self, subject: str, first: float, last: float, held: int) -> None:
-        """It is drawn over the looks that led to it."""
-        self.verdicts[subject] = None if held == NO_VOTE else self.scenario.names[held]
-        if held != NO_VOTE:
-            self.timeline.fill(first, last, held)
-
-    def as_dict(self) -> dict[str, object]:
-        first_seconds, first_decision = self.history[0] if self.history else (None, None)
-        return {
-            'name': self.name,
-            'decision': self.decision,
-            'seconds': self.seconds,
-            'first_decision': first_decision,
-            'first_seconds': first_seconds,
-            'changes': self.changes,
-            'history': [{'seconds': time, 'decision': held} for time, held in self.history],
-            'counted': self.counted,
-            'thinned_seconds': round(self.thinned_seconds, 1),
-            'verdicts': self.verdicts,
-            **({'subjects': self.score._asdict()} if self.score else {}),
-        }
 
 
 def longest_silence(scenario: Scenario) -> float:
@@ -100,10 +38,10 @@ def longest_silence(scenario: Scenario) -> float:
 class Playback(Network):
     """A swarm that is up and connected when the recording begins."""
 
-    def __init__(self, outcome: Outcome, recording: Recording, pace: Pace) -> None:
-        scenario = self._scenario = outcome.scenario
+    def __init__(self, scenario: Scenario, recording: Recording, pace: Pace) -> None:
         super().__init__(scenario.faults, random.Random(scenario.seed))
-        self._outcome, self._pace, self._held = outcome, pace, NO_VOTE
+        self._scenario, self._pace, self._held = scenario, pace, NO_VOTE
+        self._interval = scenario.updating.evidence_interval
         self._averages = rule_of(scenario).READS_RECORDS
         self._named = {
             name: Observed(log_likelihood(len(scenario.names), h, scenario.updating.alpha), '')
@@ -125,6 +63,14 @@ class Playback(Network):
                 self.clock.advance(coordinator.heartbeat)
         #: The swarm's clock, less the recording's.
         self._offset = self.now
+        #: When each robot's `evidence_interval` last began, on the swarm's clock.
+        self._began = dict.fromkeys(names, -math.inf)
+        #: Each robot's decision and belief at the last look, and the votes that they came to.
+        self._seen: list[tuple[int, tuple[float, ...]]] = []
+        self._votes: list[int] = []
+        self.thinned_seconds = 0.0
+        #: Told the recording's time and the swarm's decision, whenever that changes.
+        self.on_change: Callable[[float, int], None] = lambda time, decision: None
         #: Told the recording's time, ten times in each second that is played.
         self.on_look: Callable[[float], None] = lambda time: None
 
@@ -140,30 +86,32 @@ class Playback(Network):
         later comes. A silence is played for at most `patience`."""
         due, decisions = deque(moments), []
         self._look()
-        for time, robot, _, call in entries:
+        for time, robot, call in entries:
             while due and due[0] < time:
                 self._wait(min(due.popleft() + self._settling, time), patience)
                 decisions.append(self._held)
             self._wait(time, patience)
             self._tell(self.addresses[robot], call)
         self.clock.advance(self._settling)
-        self._outcome.counted += sum(robot.observations for robot in self.robots.values())
         return decisions + [self._held] * len(due)
 
     def _tell(self, name: str, call: Call) -> None:
         """Most of a fast detector's frames come within an interval, and are spared the checks."""
-        robot, (method, given), now = self.robots[name], call, self.now
-        last, interval = robot.intake.last_evidence, self._scenario.updating.evidence_interval
-        if method != 'on_measurement' and last and interval_from(last, now, interval) is None:
+        robot, (method, given), now = self.robots[name], call, self.clock.now
+        began = interval_from(self._began[name], now, self._interval)
+        if began is None and method != 'on_measurement':
             if not self._averages:
                 return
             if method == 'on_evidence' and given in self._named:
                 robot.agent.blend(self._named[given])
                 return
+        counted = robot.observations
         self.radio.send(name, getattr(robot, method)(given, now))
+        if began is not None and method != 'on_measurement' and robot.observations > counted:
+            self._began[name] = began
 
     def _wait(self, time: float, patience: float) -> None:
-        if (wait := time + self._offset - self.now) > patience:
+        if (wait := time + self._offset - self.clock.now) > patience:
             self.clock.advance(patience)
             self._offset = self.now - time
         elif wait > 0:
@@ -186,13 +134,15 @@ class Playback(Network):
         return self._draws.getrandbits(48)
 
     def _look(self) -> None:
-        acting = Counter(robot.agent.decision for robot in self.robots.values())
-        held, robots = acting.most_common(1)[0]
-        agreed = robots >= quorum(self._scenario, len(self.robots))
-        time, decision = self.time, held if agreed else NO_VOTE
-        self._held = decision
-        self._outcome.note(time, decision)
+        time, seen = self.time, [(r.agent.decision, r.belief) for r in self.robots.values()]
+        if seen != self._seen:
+            held, robots = Counter(decision for decision, _ in seen).most_common(1)[0]
+            decision = held if robots >= quorum(self._scenario, len(seen)) else NO_VOTE
+            if decision != self._held:
+                self.on_change(time, decision)
+            self._seen, self._held = seen, decision
+            self._votes = [decision, *(favourite(belief) for _, belief in seen)]
         self.on_look(time)
-        self._pace.note(time, [decision, *(favourite(r.belief) for r in self.robots.values())])
-        self._outcome.thinned_seconds += _SECONDS_BETWEEN_LOOKS * self._pace.is_quiet
+        self._pace.note(time, self._votes)
+        self.thinned_seconds += _SECONDS_BETWEEN_LOOKS * self._pace.is_quiet
         self.clock.after(_SECONDS_BETWEEN_LOOKS, self._look)

@@ -1,24 +1,26 @@
 """A recording, played under each of several rules."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from pooling_swarm.engine.workers.local import Progress, no_progress
 from pooling_swarm.errors import InputError
 from pooling_swarm.recordings.detectors import Detector, assess
 from pooling_swarm.recordings.film import Camera, film_subjects
-from pooling_swarm.recordings.frames import Frames, frames_of, too_few_witnesses
+from pooling_swarm.recordings.frames import Batch, FrameReader, Frames, joined, too_few_witnesses
 from pooling_swarm.recordings.keys import OF_THE_PAGE
-from pooling_swarm.recordings.meaning import report_drops
 from pooling_swarm.recordings.observer import Observations, Observer
+from pooling_swarm.recordings.outcome import Outcome
 from pooling_swarm.recordings.pace import Pace
 from pooling_swarm.recordings.placing import placing_for
-from pooling_swarm.recordings.playback import Outcome, Playback, longest_silence
-from pooling_swarm.recordings.recording import Passes, Recording, recording_of
+from pooling_swarm.recordings.playback import Playback, longest_silence
+from pooling_swarm.recordings.recording import Recording, recording_of
 from pooling_swarm.recordings.setting import check_places, check_rules, scenario_for
 from pooling_swarm.recordings.spells import Score, Spell, match_subjects, spells_in
 from pooling_swarm.recordings.tables import read_truth
+from pooling_swarm.recordings.timeline import Timeline
 from pooling_swarm.recordings.topics import TOPICS
 from pooling_swarm.rules import feels_time, rule_of
 from pooling_swarm.scenario import Scenario, refusal
@@ -86,19 +88,24 @@ def replay(
         scenario = scenario_for(recording, keys, truth, note)
         entries = chosen_rules(scenario, scenario.setup.rule if rules is None else rules)
         check_rules(entries, scenario, recording, flags)
-        needs_frames = bool(truth or recording.subjects.keys() - {''})
-        passes = Passes(recording, 1 + needs_frames + len(entries), progress)
-        detectors, turns = assess(recording, passes.by_subject(), scenario)
-        drops = {each.robot: each.drops for each in detectors}
-        report_drops(recording.name, drops, sum(each.observations for each in detectors), note)
-        frames = frames_of(recording, passes.by_subject(), scenario, note) if needs_frames else {}
+        # The readings are gone through once, and then by each swarm.
+        swarms = sum(not rule_of(each).READS_RECORDS for each in entries.values())
+        total, unnamed = recording.counts.total(), recording.subjects['']
+        recording.expect(total + len(entries) * unnamed + swarms * (total - unnamed))
+        reader, frames = FrameReader(recording, scenario), dict[str, Frames]()
+        read: Mapping[str, Iterable[Batch]] = {s: reader.batches(s) for s in recording.subjects}
+        if truth or unnamed < total:  # Else no frame need be kept.
+            read = {subject: list(batches) for subject, batches in read.items()}
+            frames = {subject: joined(batches) for subject, batches in read.items()}
+        detectors, turns = assess(recording, read, scenario)
+        reader.report_drops(note)
         times = {subject: each.times for subject, each in frames.items()}
         spells = spells_in(recording, truth, scenario, times, note) if truth_file else []
-        stage = _Stage(recording, passes, frames, spells, turns, note)
+        player = _Player(recording, frames, spells, turns, note)
         first = next(iter(entries.values()))
         film = _film_for(first, recording, drawn) if filmed else None
         outcomes = [
-            stage.play(name, each, film if each is first else None)
+            player.play(name, each, film if each is first else None)
             for name, each in entries.items()
         ]
     start = recording.start / 1e9
@@ -112,22 +119,22 @@ def _film_for(scenario: Scenario, recording: Recording, drawn: Mapping[str, obje
 
 
 @dataclass(frozen=True)
-class _Stage:
+class _Player:
+    """Of one recording, under one rule after another."""
+
     recording: Recording
-    passes: Passes
     frames: Mapping[str, Frames]
     spells: Sequence[Spell]
     turns: Mapping[str, Sequence[float]]
     warn: Callable[[str], object]
 
     def play(self, name: str, scenario: Scenario, film: Film | None) -> Outcome:
-        outcome = Outcome.blank(name, scenario, self.recording.seconds)
+        outcome = Outcome(name, scenario, Timeline(self.recording.seconds, len(scenario.names)))
         observer, answers = self._observer(outcome), dict[tuple[str, float], int]()
         if film and observer:
             film_subjects(film, observer, self.recording, scenario)
         for subject, moments in self._moments().items():
             if observer and subject:
-                self.passes.skip(subject)
                 found = [observer.answer_at(subject, moment) for moment in moments]
             else:
                 found = self._play_swarm(outcome, subject, moments, None if observer else film)
@@ -170,16 +177,22 @@ class _Stage:
     ) -> list[int]:
         """A rule that has only the one question gets a swarm for each subject."""
         scenario, seconds = outcome.scenario, self.recording.seconds
-        own = Outcome.blank('', scenario, seconds) if subject else outcome
         # Between visits nothing happens, unless the rule forgets.
         patience = longest_silence(scenario)
         if subject and not feels_time(scenario):
             rounds = _ROUNDS_BETWEEN_VISITS / scenario.live.round_rate
             patience = max(rounds, scenario.updating.evidence_interval)
-        playback = Playback(own, self.recording, Pace(scenario, seconds, self.turns[subject]))
+        playback = Playback(scenario, self.recording, Pace(scenario, seconds, self.turns[subject]))
         camera = film and Camera(film, playback, scenario, seconds)
-        decisions = playback.play(self.passes.about(subject), moments, patience)
+        if not subject:
+            playback.on_change = outcome.note_change
+        decisions = playback.play(
+            chain.from_iterable(self.recording.about(subject)), moments, patience
+        )
         if camera:  # Once the last readings have settled.
             camera.shoot(playback.time)
-        outcome.counted += own.counted if subject else 0
+        outcome.counted += sum(robot.observations for robot in playback.robots.values())
+        if not subject:
+            outcome.draw_until(seconds)
+            outcome.thinned_seconds = playback.thinned_seconds
         return decisions

@@ -1,30 +1,18 @@
-"""A replay as tables and as a plot."""
+"""A replay as tables."""
 
 from collections.abc import Sequence
-from pathlib import Path
-
-import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.patches import Patch
 
 from pooling_swarm.protocol.names import listing
 from pooling_swarm.recordings.detectors import Detector
-from pooling_swarm.recordings.playback import Outcome
+from pooling_swarm.recordings.outcome import Outcome
 from pooling_swarm.recordings.replay import Replay
-from pooling_swarm.recordings.timeline import Timeline
-from pooling_swarm.results.palette import colours_of
 from pooling_swarm.results.tables import markdown_table, markdown_text
-from pooling_swarm.studies.drawing import Rgb, figure, plain
-
-_MOST_DRAWN, _MOST_IN_LEGEND = 40, 12
-_BAR, _MARK = 0.6, 0.2
-_NOTHING, _DISSENT = '0.9', '0.0'
 
 
 def text(replay: Replay) -> str:
     scenario, detectors = replay.scenario, replay.detectors
     columns = ['Robot', 'Observations', 'A second', 'Agreement', 'Errors last', 'At most', 'Bias']
-    shown = len(columns) - all(each.bias is None for each in detectors)
+    width = len(columns) - all(each.bias is None for each in detectors)
     thinned = (
         'Rounds were thinned while nothing changed. '
         f'--round-rate {scenario.live.round_rate:g} plays them all.'
@@ -34,130 +22,51 @@ def text(replay: Replay) -> str:
             f'{replay.seconds:.1f} s of {scenario.robots} robot{"s" * (scenario.robots > 1)}, '
             f'choosing among {markdown_text(listing(scenario.names))}.',
             _rules_table(replay.outcomes),
-            markdown_table(columns[:shown], (_detector_cells(each)[:shown] for each in detectors)),
+            markdown_table(columns[:width], (_detector_cells(each)[:width] for each in detectors)),
             *([thinned] if any(each.thinned_seconds for each in replay.outcomes) else []),
         ]
     )
 
 
 def _rules_table(outcomes: Sequence[Outcome]) -> str:
-    first, header = outcomes[0], ['Rule']
-    rows: list[list[object]] = [[markdown_text(each.name)] for each in outcomes]
-    for shown, columns, cells in (
-        (
-            not first.verdicts or any(each.history for each in outcomes),
-            ('Decision', 'Since', 'First decision', 'Changes'),
-            _rule_cells,
-        ),
-        (first.verdicts, ('Subjects answered',), _subject_cells),
-        (first.score, ('Spells right', 'Wrong', 'Undecided'), _score_cells),
-    ):
-        if shown:
-            header += columns
-            rows = [row + cells(each) for row, each in zip(rows, outcomes, strict=True)]
-    return markdown_table(header, rows)
+    decides = not outcomes[0].verdicts or any(each.history for each in outcomes)
+    rows = [_rule_cells(each, decides=decides) for each in outcomes]
+    return markdown_table(list(rows[0]), ([*map(markdown_text, row.values())] for row in rows))
 
 
-def _subject_cells(outcome: Outcome) -> list[object]:
-    return [f'{sum(map(bool, outcome.verdicts.values()))} of {len(outcome.verdicts)}']
+def _rule_cells(outcome: Outcome, *, decides: bool) -> dict[str, str]:
+    cells = {'Rule': outcome.name}
+    if decides:
+        first = '{1} at {0:.1f} s'.format(*outcome.history[0]) if outcome.history else '-'
+        cells |= {
+            'Decision': outcome.decision or 'undecided',
+            'Since': shown('{:.1f} s', outcome.seconds),
+            'First decision': first,
+            'Changes': str(outcome.changes),
+        }
+    if outcome.verdicts:
+        cells['Subjects answered'] = answered(outcome)
+    if score := outcome.score:
+        for column, count in zip(('Spells right', 'Wrong', 'Undecided'), score, strict=True):
+            cells[column] = f'{count} ({count / sum(score):.1%})'
+    return cells
 
 
-def _score_cells(outcome: Outcome) -> list[object]:
-    score = outcome.score or ()
-    return [f'{count} ({count / sum(score):.1%})' for count in score]
-
-
-def _rule_cells(outcome: Outcome) -> list[object]:
-    first = '{1} at {0:.1f} s'.format(*outcome.history[0]) if outcome.history else '-'
-    since = _shown('{:.1f} s', outcome.seconds)
-    texts = outcome.decision or 'undecided', since, first
-    return [*map(markdown_text, texts), outcome.changes]
+def answered(outcome: Outcome) -> str:
+    return f'{sum(map(bool, outcome.verdicts.values()))} of {len(outcome.verdicts)}'
 
 
 def _detector_cells(detector: Detector) -> list[object]:
-    erred = detector.error_seconds is not None
     return [
         detector.robot,
         detector.observations,
-        _shown('{:.3g}', detector.rate),
-        _shown('{:.0%}', detector.agreement),
-        _shown('{:.2f} s', detector.error_seconds),
-        _shown('{:.2f} s', detector.longest_error if erred else None),
-        _shown('{:+.2g}', detector.bias),
+        shown('{:.3g}', detector.rate),
+        shown('{:.0%}', detector.agreement),
+        shown('{:.2f} s', detector.error_seconds),
+        shown('{:.2f} s', detector.longest_error),
+        shown('{:+.2g}', detector.bias),
     ]
 
 
-def _shown(form: str, value: float | None) -> str:
+def shown(form: str, value: float | None) -> str:
     return '-' if value is None else form.format(value)
-
-
-def plot(replay: Replay, path: Path) -> None:
-    """A bar for each rule and each detector, filled with what it held as time went on."""
-    names, outcomes, detectors = replay.scenario.names, replay.outcomes, replay.detectors
-    title = 'What each detector named or measured, and its agreement with the rest'
-    if len(detectors) > _MOST_DRAWN:
-        detectors = sorted(detectors, key=lambda each: each.agreement or 0)[:_MOST_DRAWN]
-        title = f'The {_MOST_DRAWN} detectors that agree least with the rest'
-    colours = [tuple(part / 255 for part in each) for each in colours_of(names)]
-    unit, label = (60, 'Minutes') if replay.seconds > 600 else (1, 'Seconds')
-    held = [(each.name, each.timeline, _ending(each)) for each in outcomes]
-    if replay.spells:
-        truth = Timeline(replay.seconds, len(names))
-        for spell in replay.spells:
-            truth.fill(spell.first, spell.last, spell.truth)
-        held.insert(0, ('the truth', truth, f'{len(replay.spells)} spells'))
-    said = [(each.robot, each.timeline, _shown('{:.0%}', each.agreement)) for each in detectors]
-    rows = len(held), len(said)
-    with figure(path, 8.4, 1.5 + 0.32 * sum(rows)) as drawn:
-        above, below = drawn.subplots(2, sharex=True, gridspec_kw={'height_ratios': rows})
-        _bars(above, held, colours, unit)
-        _bars(below, said, colours, unit)
-        for row, each in enumerate(detectors):
-            dissent, base = np.append(each.verdicts.shares()[0], 0), row + _BAR / 2
-            edges = np.linspace(0, each.verdicts.seconds / unit, len(dissent))
-            depth = base + _MARK * dissent
-            below.fill_between(edges, base, depth, step='post', color=_DISSENT, linewidth=0)
-        above.set_title('What each rule would have decided')
-        below.set(title=title, xlabel=f'{label} since the first reading')
-        often = sum(each.timeline.shares().sum(axis=1) for each in detectors)
-        listed = sorted(np.argsort(-often, kind='stable')[:_MOST_IN_LEGEND].tolist())
-        below.legend(
-            [
-                Patch(facecolor=each, edgecolor='0.6', linewidth=0.4)
-                for each in (*(colours[h] for h in listed), _NOTHING, _DISSENT)
-            ],
-            [*(plain(names[h]) for h in listed), 'undecided, or silent', 'disagrees'],
-            loc='upper center',
-            bbox_to_anchor=(0.5, 0),
-            borderaxespad=3.6,
-            ncol=5,
-        )
-
-
-def _ending(outcome: Outcome) -> str:
-    if outcome.score:
-        return f'{outcome.score.right} right, {outcome.score.wrong} wrong'
-    if outcome.verdicts:
-        return f'{_subject_cells(outcome)[0]} answered'
-    return f'{outcome.decision} since {outcome.seconds:.1f} s' if outcome.decision else 'undecided'
-
-
-def _bars(
-    axes: Axes, bars: Sequence[tuple[str, Timeline, str]], colours: Sequence[Rgb], unit: float
-) -> None:
-    for row, (_, timeline, end) in enumerate(bars):
-        shares, last = timeline.shares(), timeline.seconds / unit
-        edges = np.linspace(0, last, shares.shape[1] + 1)
-        base = np.full(len(edges), row + _BAR / 2)
-        axes.fill_between(edges, base, base - _BAR, color=_NOTHING, linewidth=0)
-        for share, colour in zip(shares, colours, strict=True):
-            if share.any():
-                top = base - _BAR * np.append(share, 0)
-                axes.fill_between(edges, base, top, step='post', color=colour, linewidth=0)
-                base = top
-        axes.text(1.01, row, plain(end), va='center', transform=axes.get_yaxis_transform())
-        axes.set_xlim(0, last)
-    axes.set(yticks=range(len(bars)), yticklabels=[plain(name) for name, *_ in bars])
-    axes.set_ylim(len(bars) - 0.4, -0.5)
-    axes.tick_params(axis='y', length=0)
-    axes.spines['left'].set_visible(False)

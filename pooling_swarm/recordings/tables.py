@@ -3,10 +3,13 @@
 import math
 import reprlib
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
 from pooling_swarm.errors import InputError
+from pooling_swarm.recordings.decoding import Call
+from pooling_swarm.recordings.topics import Reading
 from pooling_swarm.results.sheets import converted, sheet
 from pooling_swarm.scenario.subjects import LONGEST_SUBJECT, is_subject
 from pooling_swarm.scenario.values import fold
@@ -23,8 +26,8 @@ def is_table(path: Path) -> bool:
     return path.suffix.lower() in ('.csv', '.tsv', '.txt')
 
 
-def read_observations(path: Path) -> list[tuple[float, str, str, str]]:
-    """The time, robot, subject and observation of each row, whatever their order in the file."""
+def read_observations(path: Path) -> Iterator[Reading]:
+    """Whatever their order in the file. An empty cell is a frame in which nothing was detected."""
 
     def row(cells: dict[str, str]) -> tuple[float, str, str, str]:
         if not cells['robot']:
@@ -37,7 +40,9 @@ def read_observations(path: Path) -> list[tuple[float, str, str, str]]:
         rows = converted(records, row)
     robots = {_fold(name): name for name in sorted({each[1] for each in rows})}
     rows.sort(key=lambda each: (each[0], *map(_fold, each[1:])))
-    return [(time, robots[_fold(robot)], subject, seen) for time, robot, subject, seen in rows]
+    for time, robot, subject, seen in rows:
+        call: Call = ('on_evidence', seen) if seen else ('on_things', [])
+        yield round(time * 1e9), robots[_fold(robot)], subject, call
 
 
 def read_truth(path: Path) -> Truth:

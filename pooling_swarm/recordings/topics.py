@@ -29,6 +29,8 @@ class Topics:
         """`poses` is the pattern of their topics, where there are places."""
         #: Why each topic that matches, and is not read, is not.
         self.unusable: set[str] = set()
+        #: The bags that have topics with no namespace. Each is read as a robot of that name.
+        self.nameless: set[str] = set()
         self._patterns, self._warn = {each: _compiled(each, 'topics') for each in patterns}, warn
         self._poses = None if poses is None else _compiled(poses, 'poses')
         self._others: set[str] = set()
@@ -37,18 +39,22 @@ class Topics:
     @property
     def robots(self) -> set[str]:
         """Also those whose topics are silent. A pose alone makes no robot."""
-        return {robot for robot, each in self._taken.values() if isinstance(each, Decoder)}
+        named = {robot for robot, each in self._taken.values() if isinstance(each, Decoder)}
+        return named - {NAMELESS}
 
     def read(self, bag: Path) -> Iterator[Reading]:
         for topic, time, data in Bag(bag, self._warn).records(self._take):
             robot, decoder = self._taken[topic.topic, topic.msgtype]
+            if robot == NAMELESS:
+                self.nameless.add(robot := str(bag))
             try:
-                yield time, robot, *decoder.decode(data)
+                subject, call = decoder.decode(data)
             except (SerdeError, AttributeError, LookupError, TypeError) as error:
                 raise InputError(
                     f'{bag} is damaged, or has another version of {topic.msgtype}: '
                     f'{topic.topic} cannot be read at {time / 1e9:.3f} s ({error})'
                 ) from None
+            yield time, robot, subject, call
 
     def why_nothing(self) -> str:
         clues = sorted(self.unusable)[:3]

@@ -25,7 +25,12 @@ class Vocabulary:
         self._true_or_false = self._things = False
         self.empty_frames = 0
 
-    def note(self, call: Call) -> None:
+    def note(self, calls: Iterable[Call]) -> None:
+        for call in calls:
+            if call[0] != 'on_evidence' or call[1] not in self._names:
+                self._note(call)
+
+    def _note(self, call: Call) -> None:
         method, given = ('on_things', [call[1]]) if call[0] == 'on_classes' else call
         if method == 'on_things':
             self._things |= any(given)

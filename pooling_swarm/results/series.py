@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 from pooling_swarm.arrays import Floats
 from pooling_swarm.results.rows import Row
-from pooling_swarm.results.summary import rate_interval
+from pooling_swarm.results.summary import rate_interval, t_quantile
 from pooling_swarm.scenario import Scenario
 
 #: A column for each name, such as `pandas.DataFrame` takes. A bound that needs more runs is NaN.
@@ -61,7 +60,7 @@ class SeriesSums:
                 columns = np.array(rates)[which].T
             else:
                 spread = np.maximum(self._squares[:, place] - total**2 / runs, 0)
-                reach = stdtrit(runs - 1, 0.975) * np.sqrt(spread / max(runs * (runs - 1), 1))
+                reach = t_quantile(runs) * np.sqrt(spread / max(runs * (runs - 1), 1))
                 most = np.log2(len(scenario.names)) if name == 'entropy' else 1
                 mean = first + total / runs
                 columns = np.clip([mean, mean - reach, mean + reach], 0, most)

@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass, fields
 
 import numpy as np
-from scipy.special import betaincinv, stdtrit
 
 from pooling_swarm.arrays import Integers
 from pooling_swarm.rules.shared.voting import NO_VOTE
@@ -115,6 +114,8 @@ def summarise(scenario: Scenario, table: Integers) -> Summary:
 
 def rate_interval(count: float, runs: int, tail: float = 0.025) -> tuple[float, float]:
     """The exact (Clopper-Pearson) bounds on a rate, each wrong with a chance of at most `tail`."""
+    from scipy.special import betaincinv  # Slow to import, and `replay` has no use for it.
+
     low = betaincinv(count, runs - count + 1, tail) if count else 0
     high = betaincinv(count + 1, runs - count, 1 - tail) if count < runs else 1
     return float(low), float(high)
@@ -133,9 +134,15 @@ def _shares_of_time(rounds: Integers, length: int) -> dict[str, float | None]:
     return figures
 
 
+def t_quantile(count: int) -> float:
+    """Half the width of Student's 95% interval for the mean of so many, in standard errors."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(count - 1, 0.975))
+
+
 def _reach(sd: float, count: int) -> float:
-    """Half the width of Student's interval for a mean."""
-    return float(stdtrit(count - 1, 0.975)) * sd / math.sqrt(count)
+    return t_quantile(count) * sd / math.sqrt(count)
 
 
 def _mean_and_sd(times: Integers) -> tuple[float | None, float | None]:

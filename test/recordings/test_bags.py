@@ -20,7 +20,8 @@ storages = pytest.mark.parametrize('storage', SUFFIX)
 
 def read(path, topics=TOPICS, warn=pytest.fail):
     with recording_of(path if isinstance(path, list) else [path], topics, warn) as recording:
-        return [(round(t, 6), robot, given) for t, robot, _, (_, given) in recording.about('')]
+        entries = [each for batch in recording.about('') for each in batch]
+    return [(round(t, 6), robot, given) for t, robot, (_, given) in entries]
 
 
 def as_read(readings):
@@ -74,6 +75,13 @@ def test_an_mcap_file_cut_by_a_crash_is_read_as_far_as_it_goes(tmp_path):
     assert read(bag, warn=warnings.append) == reindexed == as_read(READINGS)[:41]
     assert ['never closed' in each for each in warnings] == [True, True, False]
     assert 'is empty' in warnings[2]
+
+
+def test_rare_readings_are_found_among_many_chunks_of_pictures(tmp_path):
+    pictures = [(time, '/camera', 'String', 'x' * 2**20) for time in range(9)]
+    assert read(write_bag(tmp_path / 'bag', sorted(READINGS[:2] + pictures))) == as_read(
+        READINGS[:2]
+    )
 
 
 def test_a_bag_for_each_robot_is_one_swarm(tmp_path):

@@ -82,6 +82,24 @@ def test_a_detector_is_known_by_its_rate_its_agreement_and_its_errors(replay):
     assert column(result, 'error_seconds')[:4] == pytest.approx([None, 0.1, 6, 59.9])
 
 
+def test_robots_that_never_look_together_are_judged_by_the_last_visits_of_the_others(replay):
+    def visit(number, apart):
+        robot = number % 4
+        return apart * number, f'/r{robot}/observation', 'KeyValue', ('door', NAMES[robot != 3])
+
+    crowd = [(time, '/r0/observation', 'KeyValue', ('hall', 'clear')) for time in range(400)]
+    result = replay([*crowd, *(visit(n, 30) for n in range(12))])
+    assert column(result, 'agreement') == [1, 1, 1, 0]
+    assert column(replay([visit(n, 900) for n in range(12)]), 'agreement') == [None] * 4
+
+
+def test_the_figures_do_not_depend_on_how_much_is_read_at_once(replay, monkeypatch):
+    readings = list(detectors(4, 20, 3, noisy(0.4)))
+    whole = replay(readings, 'sprod')
+    monkeypatch.setattr('pooling_swarm.recordings.store._BATCH', 7)
+    assert replay(readings, 'sprod') == whole
+
+
 def test_one_fast_broken_detector_of_three_discredits_only_itself(replay):
     broken = [(tick / 30, '/z/evidence', 'String', 'clear') for tick in range(600)]
     result = replay(sorted([*detectors(2, 20, 1, noisy(0)), *broken]), 'sprod')

@@ -8,14 +8,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-from scipy.special import stdtrit
 
 from pooling_swarm.arrays import Integers
 from pooling_swarm.engine.simulation import headless
 from pooling_swarm.engine.workers.batch import Batch
 from pooling_swarm.engine.workers.local import Workers, split
 from pooling_swarm.errors import InputError
-from pooling_swarm.results.summary import Summary, summarise
+from pooling_swarm.results.summary import Summary, summarise, t_quantile
 from pooling_swarm.scenario import Scenario
 from pooling_swarm.scenario.values import number
 from pooling_swarm.worlds import misleads
@@ -83,7 +82,7 @@ class Trial:
     def time_interval(self) -> tuple[float, float] | tuple[None, None]:
         if self.runs < 2:
             return None, None
-        reach = float(stdtrit(self.runs - 1, 0.975) * self.lengths.std(ddof=1)) / self.runs**0.5
+        reach = t_quantile(self.runs) * float(self.lengths.std(ddof=1)) / self.runs**0.5
         return max(self.time - reach, 1.0), self.time + reach
 
     @cached_property
