@@ -76,7 +76,7 @@ benchmark: SYSTEM_TOOLS += dataset-fashion-mnist python3-graph-tool
 benchmark: $(VENV)/.benchmark gazebo system-tools
 	status=0; for each in $(BENCHMARKS); do \
 		$(BIN)/python benchmarks/$$each.py || status=1; done; exit $$status
-BENCHMARKS := crowd detectors engine live faults hops network page places problems radio replay rules sites situations worlds
+BENCHMARKS := crowd detectors engine live faults hops network page places problems radio replay rules sites situations studies worlds
 
 # The test on real DDS needs ip and nft, cameras and lidars need Mesa, and the page's tests need
 # Chromium. Only root can install them.

@@ -67,6 +67,10 @@ def axes_or_new(ax: Axes | None) -> Axes:
     return pyplot.figure(figsize=(6.4, 3.6), constrained_layout=True).add_subplot()
 
 
+def legend_beside(axes: Axes, title: str | None = None) -> None:
+    axes.legend(title=title, loc='upper left', bbox_to_anchor=(1, 1))
+
+
 def colour(index: int) -> Rgb:
     return tuple(part / 255 for part in colour_of(index))
 

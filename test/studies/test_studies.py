@@ -2,9 +2,10 @@ import pytest
 from support.helpers import cli, cli_json, read_csv, require_module
 
 import pooling_swarm as ps
+from pooling_swarm.engine.workers.local import Workers, local_workers
 from pooling_swarm.studies.published.paper import STUDY
 from pooling_swarm.studies.published.paper.claims import judge_curves
-from pooling_swarm.studies.published.paper.experiments import POOL_SIZES, RATES
+from pooling_swarm.studies.published.paper.experiments import POOL_SIZES, RATES, _Lab
 from pooling_swarm.studies.sweeps.metrics import Estimate, WeightMetrics, measure
 
 
@@ -43,6 +44,21 @@ def test_verdicts_follow_the_data(peak, sign):
     assert verdicts['Gain peaks near k = 7'] == (peak == 7)
     trends = [holds for claim, holds in verdicts.items() if ' with ' in claim]
     assert trends == [sign == 1] * 5
+
+
+@pytest.mark.slow
+def test_fewer_runs_of_a_point_are_read_from_those_already_played():
+    require_module('numba')
+    paper, played = ps.Scenario.load('paper', seed=1, evidence_rate=0.1), []
+    points = [paper.replace(weight=weight) for weight in (0.1, 0.3, 0.5, 0.9, 1.5)]
+    with local_workers([paper], 1000, 1) as workers:
+        afresh = _Lab(paper, workers, 1).play(points, 100, abandon=True)
+        lab = _Lab(paper, Workers(1, lambda x: played.append(x) or workers.submit(x)), 1)
+        lab.play(points, 300, abandon=True)
+        played.clear()
+        assert lab.play(points, 100, abandon=True) == afresh
+    assert not played
+    assert {row['abandoned'] for row in afresh} == {True, False}
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from pooling_swarm.arrays import Floats
 from pooling_swarm.results.rows import Row
-from pooling_swarm.studies.drawing import colour, figure, whiskers
+from pooling_swarm.studies.drawing import colour, figure, legend_beside, whiskers
 from pooling_swarm.studies.published.claims import Claim, exceeds, within
 from pooling_swarm.studies.published.samples import Experiment, Samples, median
 from pooling_swarm.studies.published.study import Study
@@ -106,7 +106,7 @@ def _panels(drawn: Figure, samples: Samples) -> None:
         axes.set_yscale('log' if name == 'rounds' else 'linear')
         axes.tick_params(axis='x', which='minor', bottom=False)
         axes.set_xticks(PERIODS[USUAL], map(str, PERIODS[USUAL]))
-    axes.legend(loc='upper left', bbox_to_anchor=(1, 1))
+    legend_beside(axes)
 
 
 EXPERIMENT = Experiment(

@@ -15,7 +15,16 @@ from pooling_swarm.results.rows import Row, figure_in, number_in
 from pooling_swarm.results.summary import FIGURES, TIME_SHARES
 from pooling_swarm.scenario import all_keys
 from pooling_swarm.scenario.values import choice, label_of
-from pooling_swarm.studies.drawing import axes_or_new, band, colour, figure, plain, shades, whiskers
+from pooling_swarm.studies.drawing import (
+    axes_or_new,
+    band,
+    colour,
+    figure,
+    legend_beside,
+    plain,
+    shades,
+    whiskers,
+)
 
 MEASURES = {
     'mean_rounds': 'Rounds to a correct consensus',
@@ -53,7 +62,7 @@ def plot_sweep(
     else:
         _lines(panel, rows, axes, measure)
         if len(axes) > 1:
-            panel.legend(title=', '.join(axes[1:]), loc='upper left', bbox_to_anchor=(1, 1))
+            legend_beside(panel, ', '.join(axes[1:]))
     return panel
 
 

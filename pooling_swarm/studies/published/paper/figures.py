@@ -11,7 +11,7 @@ from pooling_swarm.arrays import Floats
 from pooling_swarm.maths.operators import scaled_product
 from pooling_swarm.maths.oracle import beta_density
 from pooling_swarm.results.rows import Row, number_in
-from pooling_swarm.studies.drawing import Rgb, band, colour, figure, shades
+from pooling_swarm.studies.drawing import Rgb, band, colour, figure, legend_beside, shades
 from pooling_swarm.studies.published.paper.experiments import (
     POOL_SIZE,
     POOL_SIZES,
@@ -91,7 +91,7 @@ def measures(paths: Sequence[Path], metrics: Metrics) -> list[Row]:
             bottom[column].xaxis.set_major_formatter(PercentFormatter(1, 0))
             top[column].set_ylim(bottom=0)
         for panel, title in ((top[-1], 'Rate'), (bottom[-1], 'k')):
-            panel.legend(title=title, loc='upper left', bbox_to_anchor=(1, 1))
+            legend_beside(panel, title)
     return [
         {'pool_size': size, 'evidence_rate': rate, 'clipped': each.clipped}
         | {
@@ -129,7 +129,7 @@ def wrong_rates(paths: Sequence[Path], results: Results) -> list[Row]:
             rates = [each.value for each in line.values()]
             panel.plot(list(line), rates, 'k:', label=f'{SWARM_SIZES[0]} robots,\neven priors')
         grid[0, 0].yaxis.set_major_formatter(PercentFormatter(1, 0))
-        grid[0, -1].legend(loc='upper left', bbox_to_anchor=(1, 1))
+        legend_beside(grid[0, -1])
     return results.wrong
 
 
