@@ -34,7 +34,8 @@ class Recorder:
 def on_air(addresses, **faults):
     clock = Clock()
     radio = Radio(Scenario(**faults).faults, clock, random.Random(1))
-    radio.peers.update({address: Recorder() for address in addresses})
+    for address in addresses:
+        radio.switch_on(address, Recorder())
     return radio, clock
 
 
@@ -103,9 +104,10 @@ def test_nothing_crosses_a_partition_or_returns_to_its_sender():
 def test_a_pool_reaches_only_those_of_its_members_that_are_still_up():
     radio, clock = on_air('', message_delay=1)
     a, b, c = robot('/a'), robot('/b'), robot('/c')
-    radio.peers.update(a=a, b=b, c=c)
+    for address, peer in zip('abc', (a, b, c), strict=True):
+        radio.switch_on(address, peer)
     radio.send('speaker', [pool_of(a, b)])
-    del radio.peers['b']
+    radio.switch_off('b')
     clock.advance(1)
     assert (a.agent.pools, b.agent.pools, c.agent.pools, c.incidents.counts) == (1, 0, 0, {})
 

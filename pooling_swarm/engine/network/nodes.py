@@ -24,7 +24,7 @@ class Network:
 
     def attach(self, address: str, peer: Peer) -> None:
         """Put a peer on the air, with timers that are out of step with everyone else's."""
-        self.peers[address] = peer
+        self.radio.switch_on(address, peer)
         self.radio.backlogs.pop(address, None)
         peer.on_start(self.now)
         self._repeat(address, peer, peer.on_heartbeat, peer.heartbeat)
@@ -32,7 +32,7 @@ class Network:
             self._repeat(address, peer, peer.on_round, 1 / peer.scenario.live.round_rate)
 
     def crash(self, address: str) -> None:
-        del self.peers[address]
+        self.radio.switch_off(address)
 
     def pause(self, address: str, seconds: float) -> None:
         """Stop a peer as SIGSTOP would, unless it is stopped already."""

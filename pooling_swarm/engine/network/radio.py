@@ -1,12 +1,12 @@
 """A radio that loses, repeats, delays and so reorders messages, with links that can fail."""
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
 
 from pooling_swarm.engine.network.clock import Clock
-from pooling_swarm.protocol import Message, Robot
+from pooling_swarm.protocol import Message
 from pooling_swarm.protocol.peer import Peer
 from pooling_swarm.protocol.wire.routes import addressees
 from pooling_swarm.scenario.sections import Faults
@@ -20,8 +20,9 @@ Payload = Message | str | bytes
 class Radio:
     def __init__(self, faults: Faults, clock: Clock, draws: random.Random) -> None:
         self.faults = faults
-        #: Who is on the air, by address.
+        #: Who is on the air, by address, and who of them hears each kind of message.
         self.peers: dict[str, Peer] = {}
+        self._listeners: defaultdict[type, dict[str, Peer]] = defaultdict(dict)
         #: While this is not empty, these peers and the rest cannot hear each other.
         self.island: set[str] = set()
         #: For a sender and a receiver, how many faults now block that direction.
@@ -35,9 +36,18 @@ class Radio:
         self.as_packets = False
         #: Told of each message that goes on the air.
         self.on_send: Callable[[Peer, Message], object] = lambda sender, message: None
-        #: The addresses that a sender's messages reach, when all is well.
-        self.reached_by: Callable[[str], Iterable[str]] = lambda sender: self.peers
+        #: The addresses that a sender's messages reach when all is well, or None if that is all.
+        self.reached_by: Callable[[str], Iterable[str] | None] = lambda sender: None
         self._clock, self._draw = clock, draws.random
+
+    def switch_on(self, address: str, peer: Peer) -> None:
+        self.peers[address] = peer
+        for kind in peer.hears:
+            self._listeners[kind][address] = peer
+
+    def switch_off(self, address: str) -> None:
+        for kind in self.peers.pop(address).hears:
+            del self._listeners[kind][address]
 
     def send(self, sender: str, messages: Iterable[Message]) -> None:
         faults, draw = self.faults, self._draw
@@ -64,13 +74,12 @@ class Radio:
             backlog.append(partial(self.deliver, address, payload))
 
     def _audience(self, sender: str, message: Message) -> list[str]:
-        kind, names, stranded = type(message), addressees(message), sender in self.island
+        listeners, reached = self._listeners[type(message)], self.reached_by(sender)
+        names, stranded = addressees(message), sender in self.island
         return [
             address
-            for address in self.reached_by(sender)
-            if (peer := self.peers.get(address))
-            and kind in peer.hears
-            and (names is None or (isinstance(peer, Robot) and peer.name in names))
+            for address in (listeners if reached is None else filter(listeners.get, reached))
+            if (names is None or getattr(listeners[address], 'name', None) in names)
             and address != sender
             and (address in self.island) == stranded
             and (sender, address) not in self.blocked
