@@ -43,6 +43,7 @@ def execute(options: argparse.Namespace) -> int:
         WITHIN.read('within', options.within),
         SUBJECT.read('subject', options.subject),
     )
+    shared.key_flags(options)
     given = shared.question_of(options)
     swarm = given.live.swarm
     askers: list[Asker] = []

@@ -3,9 +3,15 @@
 import argparse
 
 from pooling_swarm.cli import options as shared
-from pooling_swarm.results.files import require_kind, write_text
+from pooling_swarm.results.files import Kind, write_text
 from pooling_swarm.scenario import Scenario
-from pooling_swarm.scenario.values import user_path
+
+_FILES: dict[str, Kind] = {
+    'compare.csv': 'a comparison',
+    'curves.csv': 'curves of time against error',
+    'compare.md': 'a report',
+    'compare.png': 'a picture',
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -37,22 +43,17 @@ def execute(options: argparse.Namespace) -> None:
     from pooling_swarm.studies.comparison.report import report
     from pooling_swarm.studies.comparison.trials import MAX_WRONG, search_runs, with_honest_sensors
 
+    flags = shared.key_flags(options)
     scenario, runs = shared.scenario_of(options).seeded(), RUNS.read('runs', options.runs)
     max_wrong, notes = None, list[str]()
     if options.max_wrong is not None:
         max_wrong = MAX_WRONG.read('max_wrong', options.max_wrong)
         runs = search_runs(max_wrong, runs)
         scenario, notes = with_honest_sensors(scenario)
-    _check_flags(options, scenario)
+    _check_flags(flags, scenario, options.rules)
     for note in notes:
         shared.note(note)
-    folder = user_path(options.out) if options.out else None
-    if folder:
-        shared.make_folder(folder, 'out')
-        require_kind(folder / 'compare.csv', 'a comparison')
-        require_kind(folder / 'curves.csv', 'curves of time against error')
-        require_kind(folder / 'compare.md', 'a report')
-        require_kind(folder / 'compare.png', 'a picture')
+    folder = shared.output_folder(options.out, _FILES) if options.out else None
     with progress_bar('rules') as progress:
         entrants = compare(
             scenario,
@@ -75,15 +76,14 @@ def execute(options: argparse.Namespace) -> None:
     shared.report(options, lambda: result | {'rules': rows}, text)
 
 
-def _check_flags(options: argparse.Namespace, scenario: Scenario) -> None:
+def _check_flags(flags: list[str], scenario: Scenario, rules: str | None) -> None:
     from pooling_swarm.studies.comparison.entrants import entries_for, own_keys
 
-    flags = shared.key_flags(options)
     shared.refuse_flags({'rule'}.intersection(flags), 'name the rules with --rules')
     # Robots that update alone pool nothing, and the limit takes no key that they do not.
     played = {
         each.name: shared.without(each.scenario, 'weight') if each.is_alone else each.scenario
-        for each in entries_for(scenario, options.rules, one_limit=True)
+        for each in entries_for(scenario, rules, one_limit=True)
         if not each.is_limit
     }
     shared.check_use(flags, list(played.values()))

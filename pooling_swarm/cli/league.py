@@ -3,9 +3,8 @@
 import argparse
 
 from pooling_swarm.cli import options as shared
-from pooling_swarm.results.files import require_kind, write_text
+from pooling_swarm.results.files import write_text
 from pooling_swarm.scenario.sections import SEED
-from pooling_swarm.scenario.values import user_path
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -37,11 +36,11 @@ def execute(options: argparse.Namespace) -> None:
     max_wrong = MAX_WRONG.read('max_wrong', options.max_wrong)
     seed = SEED.read('seed', options.seed)
     problems = PROBLEMS if options.problems is None else map(str.strip, options.problems.split(','))
-    folder = user_path(options.out)
+    folder = shared.output_folder(
+        options.out,
+        {'league.csv': 'a league table', 'league.md': 'a report', 'league.png': 'a picture'},
+    )
     shared.make_folder(folder / 'cells', 'out')
-    require_kind(folder / 'league.csv', 'a league table')
-    require_kind(folder / 'league.md', 'a report')
-    require_kind(folder / 'league.png', 'a picture')
     with progress_bar('cells') as progress:
         cells = league(
             folder / 'cells',

@@ -5,7 +5,7 @@ import json
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 from pooling_swarm.errors import InputError
@@ -79,7 +79,8 @@ def add_trace(parser: argparse.ArgumentParser) -> None:
 
 
 def key_flags(options: argparse.Namespace, used: Collection[str] | None = None) -> list[str]:
-    """The keys that were given as flags. `used` narrows those that the command declared."""
+    """The keys that were given as flags. It refuses any that the command did not declare, or that
+    is not in `used`."""
     flags = [name for name in all_keys() if getattr(options, name, None) is not None]
     refuse_flags(
         set(flags).difference(options.used if used is None else used),
@@ -94,7 +95,8 @@ def refuse_flags(names: Collection[str], why: str) -> None:
 
 
 def stated_keys(options: argparse.Namespace) -> dict[str, object]:
-    given = {name: all_keys()[name].read(getattr(options, name)) for name in key_flags(options)}
+    typed = {name: getattr(options, name, None) for name in all_keys()}
+    given = {name: all_keys()[name].read(text) for name, text in typed.items() if text is not None}
     return read_keys(options.scenario) | given
 
 
@@ -151,6 +153,15 @@ def output_path(options: argparse.Namespace, flag: str, kind: Kind | None) -> Pa
         require_kind(path, kind)
     make_folder(path.parent, flag)
     return path
+
+
+def output_folder(given: str, files: Mapping[str, Kind]) -> Path:
+    """That of `--out`, checked for these files."""
+    folder = user_path(given)
+    make_folder(folder, 'out')
+    for name, kind in files.items():
+        require_kind(folder / name, kind)
+    return folder
 
 
 def make_folder(folder: Path, flag: str) -> None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from pooling_swarm.cli import options as shared
 from pooling_swarm.cli import web
-from pooling_swarm.scenario import Scenario, all_keys
+from pooling_swarm.scenario import Scenario
 
 if TYPE_CHECKING:
     from pooling_swarm.ros.launch.frames import Overheard
@@ -27,8 +27,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     shared.add_trace(parser)
     shared.add_json(parser)
     shared.add_scenario(parser, used=shared.simulated_keys(live=True))
-    # The rest are refused only after a `link` is, since that message says what to do instead.
-    parser.set_defaults(used=all_keys())
 
 
 def execute(options: argparse.Namespace) -> None:
@@ -38,8 +36,7 @@ def execute(options: argparse.Namespace) -> None:
     from pooling_swarm.ros.settings.keys import in_gazebo
 
     scenario = runnable(shared.scenario_of(options))
-    flags = shared.key_flags(options, shared.simulated_keys(live=True))
-    shared.check_use(flags, [scenario], live=True)
+    shared.check_use(shared.key_flags(options), [scenario], live=True)
     traced = shared.output_path(options, 'trace', 'a trace')
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with web.page_of(options, f'{options.scenario or "A swarm"}, simulated') as page:
@@ -61,17 +58,14 @@ def execute(options: argparse.Namespace) -> None:
 def _following(page: 'Page', scenario: Scenario) -> Callable[['Overheard'], None]:
     """The page shows what `watch` would, and so knows nothing of the truth."""
     from pooling_swarm.protocol.observer import Observer
-    from pooling_swarm.protocol.snapshot import Snapshots
 
-    observer, snapshots = Observer(scenario.replace(lockstep=False)), Snapshots()
+    observer = Observer(scenario.replace(lockstep=False))
 
     def follow(overheard: 'Overheard') -> None:
         for time, text in overheard.texts:
             observer.receive(text, time)
         observer.on_heartbeat(overheard.now)
-        page.answer(observer, overheard.now)
-        if frame := snapshots.next(observer, overheard.now):
-            page.show(frame, observer)
+        page.follow(observer, overheard.now)
 
     return follow
 

@@ -41,8 +41,9 @@ def execute(options: argparse.Namespace) -> None:
 
     if options.rounds is not None and (options.max_rounds or options.fixed_length):
         raise InputError('--rounds sets --max-rounds and --fixed-length; give either it or them')
+    flags = shared.key_flags(options)
     scenario = Scenario(**shared.stated_keys(options) | length_keys(options.rounds))
-    shared.check_use(shared.key_flags(options), [headless(scenario)])
+    shared.check_use(flags, [headless(scenario)])
     runs = RUNS.read('runs', options.runs or (2 if scenario.subjects.placed else 1000))
     series = shared.output_path(options, 'series', 'a series')
     if series and not scenario.setup.fixed_length:

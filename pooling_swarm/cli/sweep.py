@@ -33,9 +33,9 @@ def execute(options: argparse.Namespace) -> None:
         if '=' not in axis:
             raise InputError(f'--vary: {axis!r} is not allowed; it must be KEY=VALUES')
     axes = read_axes([axis.split('=', 1) for axis in options.vary])
+    flags = shared.key_flags(options)
     first = {name: values[0] for name, values in axes.items()}
     scenario = Scenario(**shared.stated_keys(options) | first)
-    flags = shared.key_flags(options)
     shared.refuse_flags(axes.keys() & flags, 'that key is varied')
     shared.refuse_flags(axes.keys() - options.used, 'it has no bearing on this command')
     shared.check_use([*flags, *axes], points(scenario, axes))

@@ -33,7 +33,7 @@ def execute(options: argparse.Namespace) -> None:
     max_wrong = MAX_WRONG.read('max_wrong', options.max_wrong)
     largest = whole(2, 100).read('max_pool_size', options.max_pool_size)
     out = shared.output_path(options, 'out', 'a scenario')
-    stated, flags = shared.stated_keys(options), shared.key_flags(options)
+    flags, stated = shared.key_flags(options), shared.stated_keys(options)
     shared.refuse_flags({'pool_size', 'weight'}.intersection(flags), 'it is what tune chooses')
     given = Scenario(**stated | {'pool_size': 2})
     scenario, notes = with_honest_sensors(given)

@@ -47,6 +47,7 @@ def execute(options: argparse.Namespace) -> None:
     from pooling_swarm.protocol.snapshot import Snapshots
     from pooling_swarm.ros.launch.spinning import spin
 
+    flags = shared.key_flags(options)
     given, traced = shared.question_of(options), shared.output_path(options, 'trace', 'a trace')
     swarm, subject = given.live.swarm, SUBJECT.read('subject', options.subject)
     if given.radio.link == 'topics':
@@ -54,7 +55,6 @@ def execute(options: argparse.Namespace) -> None:
     if given.radio.link == 'dds':  # There it asks the swarm for the rest.
         shared.key_flags(options, ('swarm', 'questions', 'link'))
     else:
-        flags = shared.key_flags(options)
         shared.check_use(flags, [given.resolved(simulated_sensors=False)], live=True)
     if subject and options.web is not None:
         raise InputError('--subject is not allowed with --web; choose the subject on the page')
@@ -72,15 +72,11 @@ def execute(options: argparse.Namespace) -> None:
         if subject and not rule_of(scenario).READS_RECORDS:
             raise InputError(f'--subject: it needs the rule tally, and not {scenario.setup.rule}')
         draw = stack.enter_context(live_view(scenario, traced))
-        snapshots = Snapshots(subject)
+        next_frame = page.follow if page else Snapshots(subject).next
 
         def show(observer: 'Observer', now: float) -> None:
-            if page:
-                page.answer(observer, now)
-            if not (frame := snapshots.next(observer, now)):
+            if not (frame := next_frame(observer, now)):
                 return
-            if page:
-                page.show(frame, observer)
             draw(frame)
             if plain:
                 news = not latest or headline(latest[0]) != headline(frame)

@@ -57,12 +57,20 @@ class Observer(Peer):
 
     @property
     def waiting_for(self) -> str:
+        return self._no_coordinator or waiting_for(self.census)
+
+    @property
+    def shortfall(self) -> str:
+        return '' if self.census.quorate else self._no_coordinator or self.census.waiting_for
+
+    @property
+    def _no_coordinator(self) -> str:
         """A coordinated robot need not be told `robots`, and then its default means nothing."""
         scenario = self.scenario
         unled = scenario.pools.pooling == 'coordinator' and not self._last_counts
         if unled and scenario.robots == KEYS['robots'].default and not self.census.quorate:
             return f'a coordinator; {self.census.live} live, and robots is not stated'
-        return waiting_for(self.census)
+        return ''
 
     @property
     def has_places(self) -> bool:

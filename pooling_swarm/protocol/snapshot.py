@@ -59,7 +59,7 @@ def frame_of(observer: Observer, now: float, subject: str = '') -> Frame:
         keepout=observer.keepout,
         only_subjects=asks_only_of_subjects(observer),
         sightings=observer.sightings(subject, now) if subject else None,
-        quorate=census.quorate,
+        shortfall=observer.shortfall,
         now=now,
     )
 

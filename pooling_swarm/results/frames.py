@@ -86,8 +86,8 @@ class Frame:
     #: Only an observer has these: the live robots, and the rest.
     members: Sequence[Member] = ()
     gone: Sequence[Member] = ()
-    #: Whether enough robots are live for a decision.
-    quorate: bool = True
+    #: If too few robots are live for a decision: how many are, and how many it needs.
+    shortfall: str = ''
     #: Those that belong to no live robot.
     problems: Sequence[Problem] = ()
     #: A typical robot's best guess, and from 0 to 1 how near that is to being its answer.

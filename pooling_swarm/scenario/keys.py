@@ -26,6 +26,8 @@ class Key:
     #: Gives the value in place of `placeholder`.
     follows: Derivation | None = None
     placeholder: str | None = None
+    #: In words, the defaults that some worlds give it instead.
+    elsewhere: str = ''
 
     def read(self, value: object) -> object:
         """The value as its kind holds it, or None where a blank leaves it to be derived."""
@@ -39,6 +41,7 @@ class Key:
     @property
     def description(self) -> str:
         default = self.derived or str(self.default).lower().strip('()')
+        default += f', or {self.elsewhere}' if self.elsewhere else ''
         return f'{self.meaning} ({self.kind.allowed}; default: {default})'
 
 
@@ -52,8 +55,8 @@ class Section:
         return tuple(replace(each.metadata['key'], name=each.name) for each in fields(cls))
 
 
-def key(default: T, kind: Kind[T], meaning: str) -> T:
-    return cast(T, _field(Key('', default, kind, meaning)))
+def key(default: T, kind: Kind[T], meaning: str, *, elsewhere: str = '') -> T:
+    return cast(T, _field(Key('', default, kind, meaning, elsewhere=elsewhere)))
 
 
 def derived(

@@ -416,7 +416,7 @@ class Live(Section):
     round_rate: float = derived(
         number(0.001, 10_000),
         'rounds a second in a live swarm',
-        '10, or 1 in an arena',
+        '10, or 1 in an arena or among sites, or 4 on a patrol',
         lambda scenario: 10.0,
     )
     lockstep: bool = key(False, SWITCH, 'start each live round when the last is acknowledged')

@@ -14,6 +14,7 @@ from queue import SimpleQueue
 
 from pooling_swarm.places.atlas import Atlas
 from pooling_swarm.protocol.observer import Observer
+from pooling_swarm.protocol.snapshot import Snapshots
 from pooling_swarm.results.frames import Frame
 from pooling_swarm.scenario import Scenario
 from pooling_swarm.web.floor_plan import FloorPlan
@@ -46,10 +47,17 @@ class Page:
             partial(as_text, {'title': title, 'now': None, 'subjects': [], 'robots': []})
         )
         self._title, self._frame = title, Frame(0, {}, '', '')
-        self._items = Items()
+        self._snapshots, self._items = Snapshots(), Items()
         self._history: deque[Json] = deque(maxlen=_POINTS)
         self._asked: SimpleQueue[tuple[str, Future[list[Json]]]] = SimpleQueue()
         self._positions: dict[str, tuple[float, float] | None] = {}
+
+    def follow(self, observer: Observer, now: float) -> Frame | None:
+        """Serve what the observer knows by now. Gives the new frame, if one was due."""
+        self.answer(observer, now)
+        if frame := self._snapshots.next(observer, now):
+            self.show(frame, observer)
+        return frame
 
     def show(self, frame: Frame, observer: Observer) -> None:
         self._frame = frame

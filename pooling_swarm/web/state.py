@@ -93,8 +93,8 @@ def beliefs_of(frame: Frame) -> Json:
 def _problems(frame: Frame) -> list[Json]:
     problems = [each.of(one.name) for one in frame.members for each in one.problems]
     problems += frame.problems
-    if not frame.quorate:
-        problems.append(Problem('quorum', frame.waiting_for.partition(';')[0]))
+    if frame.shortfall:
+        problems.append(Problem('quorum', frame.shortfall))
     subjects = {}
     for state in ('expired', 'contested'):
         if names := [each.name for each in frame.subjects if each.state == state]:

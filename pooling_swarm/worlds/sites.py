@@ -37,6 +37,7 @@ class Sites(Section):
         'explore',
         choice('explore', 'uniform', 'stay'),
         'whether robots follow explore, visit every site in turn, or stay where they start',
+        elsewhere='uniform on a patrol',
     )
 
 

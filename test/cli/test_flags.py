@@ -9,7 +9,7 @@ import pytest
 
 from pooling_swarm.cli import COMMANDS, options, recorded, run_command, web
 from pooling_swarm.rules import RULES
-from pooling_swarm.scenario import KEYS, all_keys
+from pooling_swarm.scenario import KEYS, Scenario, all_keys
 
 
 def parser_of(name):
@@ -49,6 +49,15 @@ def test_every_command_reads_each_flag_of_its_own(name):
 def test_a_key_that_a_command_has_no_use_for_is_refused(refusal, command):
     flag = [word for word in command.split() if word.startswith('--')][-1]
     assert f'{flag} is not allowed' in refusal(*command.split())
+
+
+@pytest.mark.parametrize('name', ['round_rate', 'comm_range', 'movement'])
+def test_help_gives_the_default_that_a_patrol_has(name):
+    value = str(Scenario(world='patrol')[name]).removesuffix('.0')
+    assert (
+        f' {value} on a patrol'
+        in parser_of('run')[1]._option_string_actions['--' + name.replace('_', '-')].help
+    )
 
 
 @pytest.fixture

@@ -49,14 +49,24 @@ _FLOOR = Explained(f'{", ".join(PATTERNS)} or an image file', _floor, takes_file
 
 @dataclass(frozen=True)
 class Arena(Section):
-    arena_size: float = key(2.0, number(0.3, 1000), 'metres along a side of the square arena')
+    arena_size: float = key(
+        2.0,
+        number(0.3, 1000),
+        'metres along a side of the square arena',
+        elsewhere="as much as Gazebo's sites need",
+    )
     tile_size: float = key(0.1, number(0.01, 1000), 'metres along a side of a tile')
     floor: str = key(SCATTERED, _FLOOR, 'how the colours lie on the floor')
     fill: float = key(0.66, SHARE, "the true colour's share of the floor")
     cluster_size: int = key(
         1, whole(1, 10_000), 'tiles along a side of a patch of one colour; 1 scatters them'
     )
-    comm_range: float = key(0.5, number(0, 10_000), 'metres within which robots can pool')
+    comm_range: float = key(
+        0.5,
+        number(0, 10_000),
+        'metres within which robots can pool',
+        elsewhere="25 on a patrol, or the whole arena among Gazebo's sites",
+    )
     look_period: int = key(
         0, whole(0, 86_400), 'seconds between looks at the floor; 0 looks once at each new tile'
     )
