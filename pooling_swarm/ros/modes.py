@@ -30,6 +30,10 @@ class Mode:
     #: DDS drops what a vanished publisher had sent, and a base would miss the order to stop.
     seconds_to_deliver = 0.5
 
+    def join(self, node: Node) -> None:
+        """Have a peer's node add the topics and services of this mode."""
+        node.join_deployment()
+
     def claim(self, node: Node, *namespaces: str) -> None:
         """Keep simulations off these names."""
         mark_as_real(node, *namespaces)
@@ -50,6 +54,9 @@ class Experiment(Mode):
     fixed_keys = ('robots',)
     seconds_to_deliver = 0.0
 
+    def join(self, node: Node) -> None:
+        node.join_experiment()
+
     def claim(self, node: Node, *namespaces: str) -> None:
         """It is a simulation that gives way."""
 
@@ -62,6 +69,9 @@ class Lockstep(Experiment):
 
     reliability = ReliabilityPolicy.RELIABLE
     latched = Pool, Tick, Step, Ready, Sensed
+
+    def join(self, node: Node) -> None:
+        node.join_lockstep()
 
 
 class InGazebo(Experiment):

@@ -7,7 +7,6 @@ marks its names in the ROS graph, and a simulation uses such topics only while n
 
 import os
 import time
-from collections.abc import Callable
 
 from rclpy.node import Node
 from std_msgs.msg import Empty
@@ -49,12 +48,12 @@ class Neighbours:
 
 
 class NameCheck(Node):
-    """Stops a process of a simulated swarm whose names are taken, after `on_clash` has had its say.
-    It goes by what its own publishers match, since a discovery server tells of no other topics."""
+    """Stops a process of a simulated swarm whose names are taken. It goes by what its own
+    publishers match, since a discovery server tells of no other topics."""
 
     may_fail = True
 
-    def __init__(self, scenario: Scenario, on_clash: Callable[[], None]) -> None:
+    def __init__(self, scenario: Scenario) -> None:
         super().__init__(
             f'_name_check_{os.getpid()}',
             use_global_arguments=False,
@@ -64,7 +63,6 @@ class NameCheck(Node):
         names = scenario.live.swarm, *robot_names(scenario)
         self._marks = {name: self.create_publisher(Empty, _mark(name), 1) for name in names}
         self._anywhere = self.create_publisher(Empty, _mark(_ANYWHERE), 1)
-        self._on_clash = on_clash
         self._seen_all = time.monotonic() + _SECONDS_TO_DISCOVER
 
     def names_are_free(self) -> bool:
@@ -81,7 +79,6 @@ class NameCheck(Node):
     def failure(self) -> RunError | None:
         if not (taken := self._taken()):
             return None
-        self._on_clash()
         return RunError(
             f'real robots use {listing(taken, 3)} in this ROS domain, so the simulation stops; '
             'give it another ROS_DOMAIN_ID, or names of its own (--swarm /sim, or swarm:=/sim)'

@@ -45,13 +45,13 @@ def test_robots_in_one_domain_share_an_interface_and_one_swarm_topics(node, prob
     alice, _ = (node('robot', name, **keys) for name in ('alice', 'bob'))
     decide(probe, swarm)
 
-    def spokesmen():
+    def speakers():
         publishers = probe.get_publishers_info_by_topic(f'{swarm}/status')
         return {each.node_namespace for each in publishers}
 
-    probe.until(lambda: spokesmen() == {f'{swarm}/alice'})
+    probe.until(lambda: speakers() == {f'{swarm}/alice'})
     alice.kill()
-    probe.until(lambda: f'{swarm}/bob' in spokesmen())
+    probe.until(lambda: f'{swarm}/bob' in speakers())
     assert (tmp_path / 'swarm.key').read_text().strip() not in ''.join(alice.communicate())
 
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from itertools import combinations
 
 from geometry_msgs.msg import Point
-from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
 from pooling_swarm.arrays import Floats, Integers
 from pooling_swarm.protocol.observer import Observer
 from pooling_swarm.results.palette import Colour, colours_of, pale, shade
 from pooling_swarm.ros.nodes.peer_node import PeerNode
+from pooling_swarm.ros.nodes.place_markers import rgba
 from pooling_swarm.ros.nodes.readings import FRAME
 from pooling_swarm.ros.settings.keys import in_gazebo
 from pooling_swarm.ros.timers import steady_clock
@@ -67,7 +67,7 @@ class MarkersNode(PeerNode[Observer]):
         discs = []
         for site, (x, y, radius) in enumerate(sites.tolist()):
             disc = Marker(ns='sites', id=site, type=Marker.CYLINDER)
-            disc.header.frame_id, disc.color = FRAME, _paint(pale(self._colours[site]))
+            disc.header.frame_id, disc.color = FRAME, rgba(pale(self._colours[site]))
             disc.pose.position.x, disc.pose.position.y = x, y
             disc.scale.x, disc.scale.y, disc.scale.z = 2 * radius, 2 * radius, 0.001
             discs.append(disc)
@@ -102,10 +102,5 @@ def _marker(
     marker.header.frame_id = FRAME
     marker.scale.x, marker.scale.y, marker.scale.z = scale
     marker.color.a = 1.0
-    marker.colors = [_paint(colour) for colour in colours]
+    marker.colors = [rgba(colour) for colour in colours]
     return marker
-
-
-def _paint(colour: Colour) -> ColorRGBA:
-    red, green, blue = colour
-    return ColorRGBA(r=red / 255, g=green / 255, b=blue / 255, a=1.0)

@@ -1,6 +1,6 @@
 """Runs one process of a plan."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, cast
 
 from pooling_swarm.ros.launch.frames import FrameWriter
@@ -29,10 +29,19 @@ def host(
     # Here a `-p` comes from an enclosing launch file, and was not typed for these nodes.
     sources = Sources(process.typed, Sources.of_command({}, ros_args).paths, planned=True)
 
-    def make_nodes(names_are_free: Callable[[], bool] = lambda: True) -> Iterator['Node']:
+    def make_nodes() -> Iterator['Node']:
+        from pooling_swarm.ros.name_check import NameCheck
         from pooling_swarm.ros.nodes.questions import question_nodes
         from pooling_swarm.ros.nodes.scorer import Scorer
 
+        options: dict[str, object] = {'private': private}
+        if scenario.live.simulated_sensors and not private:
+            name_check = NameCheck(scenario)
+            yield name_check
+            options['names_are_free'] = name_check.names_are_free
+            # Robots that are somewhere cannot begin without `odom`, which real ones have too.
+            if world_of(scenario).reach(scenario) is not None or scenario.subjects.placed:
+                name_check.wait()
         for role, namespace in process.nodes:
             if private and role == 'markers':
                 continue
@@ -48,11 +57,10 @@ def host(
             node = ROLES[role].node_class()(
                 keys_for(role, scenario),
                 sources,
-                private=private,
-                names_are_free=names_are_free,
                 cli_args=rules,
                 enable_rosout=not crowded,
                 start_parameter_services=not private and not (crowded and role != 'robot'),
+                **options,
             )
             if frames and role == 'coordinator':
                 frames.follow(cast('CoordinatorNode', node), scenario)
@@ -62,24 +70,4 @@ def host(
             if role in ('robot', 'coordinator'):
                 yield from question_nodes(node, ros_args)
 
-    def make_guarded_nodes() -> Iterator['Node']:
-        from pooling_swarm.ros.name_check import NameCheck
-
-        deciders: list[Node] = []
-
-        def withdraw() -> None:
-            for node in deciders:
-                node.withdraw()
-
-        name_check = NameCheck(scenario, withdraw)
-        yield name_check
-        # Robots that are somewhere cannot begin without `odom`, which real ones have too.
-        if world_of(scenario).reach(scenario) is not None or scenario.subjects.placed:
-            name_check.wait()
-        for node in make_nodes(name_check.names_are_free):
-            if node.role in ('robot', 'coordinator'):
-                deciders.append(node)
-            yield node
-
-    exposed = scenario.live.simulated_sensors and not private
-    spin(make_guarded_nodes if exposed else make_nodes, ros_args)
+    spin(make_nodes, ros_args)

@@ -61,8 +61,9 @@ def spin(
             # EventsExecutor.spin() never returns.
             executor.spin_once(timeout_sec=0.1)
             for node in fallible:
-                if node.failure:
-                    raise node.failure
+                if failure := node.failure:
+                    _withdraw(nodes)
+                    raise failure
         _sign_off(nodes)
         if len(nodes) > _MOST_DESTROYED_ONE_BY_ONE:
             _exit_at_once()
@@ -85,6 +86,13 @@ def _warn_of(profile: Profile, nodes: Sequence['Node']) -> None:
             warnings.add(profile.buffer_warning(others, scenario.live.round_rate))
     for warning in sorted(warnings - {''}):
         log_warning(warning)
+
+
+def _withdraw(nodes: Sequence['Node']) -> None:
+    """Leave no decision with subscribers, who may take it for that of a real robot."""
+    for node in nodes:
+        if hasattr(node, 'decision_topic'):
+            node.decision_topic.withdraw()
 
 
 def _sign_off(nodes: Sequence['Node']) -> None:

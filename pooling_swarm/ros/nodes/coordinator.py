@@ -24,7 +24,7 @@ class CoordinatorNode(PeerNode[Coordinator]):
     def connect(self) -> None:
         scenario = self.peer.scenario
         self.mode.claim(self, scenario.live.swarm)
-        self._decision = ContestedLatch(self, f'{scenario.live.swarm}/decision')
+        self.decision_topic = ContestedLatch(self, f'{scenario.live.swarm}/decision')
         self._status = Latch(self, String, f'{scenario.live.swarm}/status')
         self._reset: Service | None = None
         self._serve_unless_standing_by()
@@ -35,12 +35,8 @@ class CoordinatorNode(PeerNode[Coordinator]):
 
     def show(self) -> None:
         decision = self.peer.decision
-        if decision is not None and self._decision.set(decision):
+        if decision is not None and self.decision_topic.set(decision):
             self._publish_status(self.now())
-
-    def withdraw(self) -> None:
-        """Leave no decision with subscribers, before the process stops."""
-        self._decision.withdraw()
 
     def health(self, now: float) -> tuple[list[str], dict[str, object]]:
         coordinator, census = self.peer, self.peer.census
@@ -59,7 +55,7 @@ class CoordinatorNode(PeerNode[Coordinator]):
 
     def _follow_comings_and_goings(self, now: float) -> None:
         if self.peer.leading:
-            self._decision.have_the_last_word()
+            self.decision_topic.have_the_last_word()
         for robot in self._addressed - self.peer.census.opinions.keys():
             self._addressed.remove(robot)
             self.close_outlet(Pool, robot)

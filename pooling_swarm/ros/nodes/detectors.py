@@ -54,7 +54,7 @@ class Follower:
         self._tries = 0
         self._open()
         self._topic = self._subscriptions[0].topic_name
-        node.watchdog.verdicts[self._topic] = self._verdict
+        node.watchdog.type_faults[self._topic] = self._fault_of
         node.create_timer(_SECONDS_BETWEEN_LOOKS, self._look, clock=steady_clock())
 
     def _open(self) -> None:
@@ -104,7 +104,7 @@ class Follower:
                 self._refused[kind] = 'which is not installed where this node runs'
         return self._refused.get(kind, '')
 
-    def _verdict(self, kind: str) -> str | None:
+    def _fault_of(self, kind: str) -> str | None:
         if kind == self._type:
             return None
         if why := self._why_not(kind):

@@ -58,12 +58,7 @@ class PeerNode(ScenarioNode, Generic[P]):
         self._clock_reading, self._longest_step = 0, math.inf
         self._choose_clock()
         self.connect()
-        joins = {
-            'deployment': self.join_deployment,
-            'experiment': self.join_experiment,
-            'lockstep': self.join_lockstep,
-        }
-        joins[scenario.live.mode]()
+        self.mode.join(self)
         self._link = self.make_link()
         if not self._link:
             self._join_routes()

@@ -7,11 +7,16 @@ from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
 from pooling_swarm.places.shapes import Polygon, Shape
-from pooling_swarm.results.palette import colours_of
+from pooling_swarm.results.palette import Colour, colours_of
 from pooling_swarm.scenario import Scenario
 
 _GREY = 150, 150, 150
 _THICK, _THIN, _TEXT_HEIGHT = 0.12, 0.03, 0.3
+
+
+def rgba(colour: Colour) -> ColorRGBA:
+    red, green, blue = colour
+    return ColorRGBA(r=red / 255, g=green / 255, b=blue / 255, a=1.0)
 
 
 def markers_of(
@@ -21,8 +26,7 @@ def markers_of(
     colours = dict(zip(scenario.names, colours_of(scenario.names), strict=True))
     markers = [Marker(action=Marker.DELETEALL)]
     for number, (name, (shape, answer, leaning)) in enumerate(places.items()):
-        red, green, blue = colours[leaning] if leaning else _GREY
-        colour = ColorRGBA(r=red / 255, g=green / 255, b=blue / 255, a=1.0)
+        colour = rgba(colours[leaning] if leaning else _GREY)
         corners = [Point(x=float(x), y=float(y)) for x, y in (*shape.outline, shape.outline[0])]
         outline = Marker(
             ns='places', id=number, type=Marker.LINE_STRIP, color=colour, points=corners

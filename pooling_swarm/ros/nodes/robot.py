@@ -42,7 +42,7 @@ class RobotNode(PeerNode[Robot]):
         robot, scenario = self.peer, self.peer.scenario
         self.mode.claim(self, robot.name, scenario.live.swarm)
         self._belief = Latch(self, Float64MultiArray, 'belief')
-        self._decision = ContestedLatch(self, 'decision')
+        self.decision_topic = ContestedLatch(self, 'decision')
         self._info = DecisionInfo(self)
         self._explore: Latch | None = None
         if scenario.may_measure or robot.has_places:
@@ -93,15 +93,11 @@ class RobotNode(PeerNode[Robot]):
         self._belief.set(self.peer.belief)
         if self._explore:
             self._explore.set(self.peer.explore)
-        if self._decision.set(self.peer.decision):
+        if self.decision_topic.set(self.peer.decision):
             now = self.now()
             self._info.publish(now)
             if self._swarm_topics:
                 self._swarm_topics.publish(now)
-
-    def withdraw(self) -> None:
-        """Leave no decision with subscribers, before the process stops."""
-        self._decision.withdraw()
 
     def sign_off(self) -> Iterator[None]:
         """Tell the swarm and the users that this robot is going. It yields after each farewell,
@@ -151,7 +147,7 @@ class RobotNode(PeerNode[Robot]):
 
     def _speak_for_itself(self, now: float) -> None:
         """An experiment's coordinator speaks for all of its robots."""
-        self._decision.have_the_last_word()
+        self.decision_topic.have_the_last_word()
         self.log_state(self.peer.decision, self.peer.waiting_for, now)
 
     def _hear_the_sensor_node(self) -> None:

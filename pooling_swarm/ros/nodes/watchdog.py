@@ -20,7 +20,7 @@ _IN_THIS_PROCESS: 'WeakSet[Watchdog]' = WeakSet()
 class Watchdog:
     def __init__(self, node: Node, problems: Problems, seconds_of_stillness: float) -> None:
         #: For topics that take several types: what to say instead of a type, or '' for nothing.
-        self.verdicts: dict[str, Callable[[str], str | None]] = {}
+        self.type_faults: dict[str, Callable[[str], str | None]] = {}
         self._node, self._problems = node, problems
         self._clock = ClockWatch(node, seconds_of_stillness)
         self._faults: list[str] = []
@@ -35,8 +35,9 @@ class Watchdog:
 
     def _mismatches(self) -> Iterator[str]:
         for topic, peer, text in itertools.islice(mismatches(self._node), _MOST_NAMED):
-            verdict = self.verdicts[topic](peer.topic_type) if topic in self.verdicts else None
-            if verdict is None:
+            explain = self.type_faults.get(topic)
+            fault = explain(peer.topic_type) if explain else None
+            if fault is None:
                 yield text
-            elif verdict:
-                yield f'{topic} is published as {verdict}'
+            elif fault:
+                yield f'{topic} is published as {fault}'
