@@ -7,9 +7,7 @@ from support.forks import Fork
 
 from pooling_swarm.processes.isolation import private_network
 
-# These tests start hundreds of processes. Compiling the package in each would add half to its
-# start, and BLAS's threads, which no node needs, a tenth.
-os.environ.pop('PYTHONDONTWRITEBYTECODE', None)
+# These tests start hundreds of processes, and BLAS's threads add a tenth to each one's start.
 os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pooling_swarm.evidence.verdict import Verdict
 from pooling_swarm.protocol.experiment import Experiment
+from pooling_swarm.protocol.experiment.scoring import Score
 from pooling_swarm.results.frames import Frame, Subject
 from pooling_swarm.ros.settings.keys import in_gazebo
 from pooling_swarm.rules.shared.voting import awaited_round, ends_run
@@ -51,14 +52,13 @@ class FrameWriter:
         self._finished = False
         #: On a patrol.
         self.scorer: Scorer | None = None
-        self._counted_to = self._right_rounds = 0
 
     def follow(self, node: 'CoordinatorNode', scenario: Scenario) -> None:
         """`scenario` is the whole one, with the truth that the coordinator is not told."""
         self._change = awaited_round(scenario), scenario.truth_index
         driven = in_gazebo(scenario) and scenario.sensors.measuring
         self._sites = MarkedSites(scenario) if driven else None
-        self._scenario, self._sound_robots = scenario, scenario.sound_robots
+        self._scenario, self._score = scenario, Score(scenario)
         experiment = node.peer
         self._story = None
         if in_gazebo(scenario) and scenario['box_place']:
@@ -110,19 +110,17 @@ class FrameWriter:
 
     def _time_right(self, round_: int, decision: int) -> float | None:
         """Counts the round that has just ended. A reset begins the count again."""
-        if not (round_ and self._scenario.setup.fixed_length):
-            self._counted_to = self._right_rounds = 0
+        if not self._scenario.setup.fixed_length:
             return None
-        if round_ > self._counted_to:
-            self._counted_to = round_
-            self._right_rounds += decision in self._scenario.right_answers_in(round_)
-        return self._right_rounds / round_
+        self._score.count(round_, decision in self._scenario.right_answers_in(round_), 0)
+        return self._score.shares[0] if round_ else None
 
     def _gathered(self, experiment: Experiment) -> bool | None:
         if not self._sites:
             return None
         site = experiment.scenario.question.index_of(experiment.decision or '')
-        opinions = map(experiment.census.opinions.get, experiment.names[: self._sound_robots])
+        sound = experiment.names[: self._scenario.sound_robots]
+        opinions = map(experiment.census.opinions.get, sound)
         places = [(each.place.x, each.place.y) for each in opinions if each and each.place]
-        heard = len(places) == self._sound_robots
+        heard = len(places) == len(sound)
         return site is not None and heard and self._sites.hold(site, places)

@@ -8,8 +8,8 @@ from std_msgs.msg import String
 
 from pooling_swarm.protocol import Coordinator, Pool
 from pooling_swarm.protocol.experiment import coordinator_for
-from pooling_swarm.ros.nodes.outputs import ContestedLatch
-from pooling_swarm.ros.nodes.peer_node import Latch, PeerNode
+from pooling_swarm.ros.nodes.outputs import Latch
+from pooling_swarm.ros.nodes.peer_node import PeerNode
 from pooling_swarm.scenario import Scenario
 
 
@@ -24,7 +24,7 @@ class CoordinatorNode(PeerNode[Coordinator]):
     def connect(self) -> None:
         scenario = self.peer.scenario
         self.mode.claim(self, scenario.live.swarm)
-        self.decision_topic = ContestedLatch(self, f'{scenario.live.swarm}/decision')
+        self.decision_topic = Latch(self, String, f'{scenario.live.swarm}/decision')
         self._status = Latch(self, String, f'{scenario.live.swarm}/status')
         self._reset: Service | None = None
         self._serve_unless_standing_by()

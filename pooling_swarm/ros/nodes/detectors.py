@@ -17,6 +17,11 @@ from pooling_swarm.ros.nodes.scenario_node import ScenarioNode
 from pooling_swarm.ros.timers import steady_clock
 from pooling_swarm.ros.topics import LATCHED
 
+try:
+    from rclpy.event_handler import SubscriptionEventCallbacks
+except ImportError:  # Humble.
+    from rclpy.qos_event import SubscriptionEventCallbacks
+
 M = TypeVar('M')
 
 _DEPTH = 100
@@ -130,16 +135,7 @@ def subscribe_to_state(
 ) -> list[Subscription]:
     """Also hears what was latched before this node began, as AMCL's pose is while a robot stands
     still. A message may come twice."""
-    try:
-        from rclpy.event_handler import SubscriptionEventCallbacks
-    except ImportError:  # Humble.
-        from rclpy.qos_event import SubscriptionEventCallbacks
-
-    silent = SubscriptionEventCallbacks(use_default_callbacks=False)
-    return [
-        node.create_subscription(kind, name, callback, profile, event_callbacks=silent)
-        for profile in (LATCHED, qos_profile_sensor_data)
-    ]
+    return _with_each(node, kind, name, callback, LATCHED, qos_profile_sensor_data)
 
 
 def subscribe(
@@ -149,8 +145,6 @@ def subscribe(
     messages that a reliable publisher would have sent again. So keep both, and drop the twins."""
     if not hasattr(Subscription, 'CallbackType'):  # Humble, where twins cannot be told apart.
         return [node.create_subscription(kind, name, callback, _BEST_EFFORT)]
-    from rclpy.event_handler import SubscriptionEventCallbacks
-
     seen_once: OrderedDict[tuple[int, int], None] = OrderedDict()
 
     def on_either(*taken: Any) -> None:
@@ -167,9 +161,15 @@ def subscribe(
 
     # rclpy tells from the signature that the message's info is wanted.
     on_either.__signature__ = inspect.signature(lambda message, info: None)  # type: ignore[attr-defined]
-    # The default callbacks would warn of each best-effort publisher, which is heard.
+    return _with_each(node, kind, name, on_either, RELIABLE, _BEST_EFFORT)
+
+
+def _with_each(
+    node: Node, kind: type, name: str, callback: Callable[..., None], *profiles: QoSProfile
+) -> list[Subscription]:
+    # The default callbacks would warn of each publisher that only the other subscription hears.
     silent = SubscriptionEventCallbacks(use_default_callbacks=False)
     return [
-        node.create_subscription(kind, name, on_either, profile, event_callbacks=silent)
-        for profile in (RELIABLE, _BEST_EFFORT)
+        node.create_subscription(kind, name, callback, profile, event_callbacks=silent)
+        for profile in profiles
     ]

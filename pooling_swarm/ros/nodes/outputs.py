@@ -7,16 +7,27 @@ from std_msgs.msg import String
 
 from pooling_swarm.protocol import GossipRobot, Robot
 from pooling_swarm.ros.name_check import Neighbours
-from pooling_swarm.ros.nodes.peer_node import Latch, PeerNode
+from pooling_swarm.ros.nodes.peer_node import PeerNode
 from pooling_swarm.ros.nodes.scenario_node import ScenarioNode
+from pooling_swarm.ros.topics import LATCHED
 
 
-class ContestedLatch(Latch):
-    """A latched text on a topic that another node may publish on for a while."""
+class Latch:
+    """A topic that holds its last value for late subscribers, and speaks only of changes."""
 
-    def __init__(self, node: ScenarioNode, name: str) -> None:
-        super().__init__(node, String, name)
+    def __init__(self, node: ScenarioNode, kind: type, name: str) -> None:
+        self._node, self._message = node, kind()
+        self._publisher = node.create_publisher(kind, name, LATCHED)
+        self._value: object = None
         self._publishers = 1
+
+    def set(self, value: object) -> bool:
+        if value == self._value:
+            return False
+        self._message.data = value
+        if published := self._node.publish(self._publisher, self._message):
+            self._value = value
+        return published
 
     def have_the_last_word(self) -> None:
         """Repeat the value if a publisher has come or gone, since subscribers may hold its."""
@@ -28,7 +39,7 @@ class ContestedLatch(Latch):
     def withdraw(self) -> None:
         """Leave nothing with subscribers, even if the name is no longer this node's."""
         if self._value:
-            self._publisher.publish(String())
+            self._publisher.publish(type(self._message)())
 
     def close(self) -> None:
         self._node.destroy_publisher(self._publisher)
@@ -63,7 +74,7 @@ class SwarmTopics:
 
     def __init__(self, node: PeerNode[Robot], robot: GossipRobot) -> None:
         self._node, self._robot, self._swarm = node, robot, robot.scenario.live.swarm
-        self._latches: list[ContestedLatch] = []
+        self._latches: list[Latch] = []
         self._passed_over = 0.0
         self._neighbours = Neighbours(node, self._swarm)
 
@@ -116,7 +127,7 @@ class SwarmTopics:
 
     def _step_up(self) -> None:
         names = f'{self._swarm}/decision', f'{self._swarm}/status'
-        self._latches = [ContestedLatch(self._node, name) for name in names]
+        self._latches = [Latch(self._node, String, name) for name in names]
         self._reset = self._node.offer_reset(f'{self._swarm}/reset', self._robot.reset)
 
     def _step_down(self) -> None:

@@ -21,7 +21,7 @@ from pooling_swarm.ros.nodes.problems import Health
 from pooling_swarm.ros.nodes.readings import message_type, to_message
 from pooling_swarm.ros.nodes.scenario_node import ScenarioNode
 from pooling_swarm.ros.timers import steady_clock
-from pooling_swarm.ros.topics import LATCHED, qos, topic
+from pooling_swarm.ros.topics import qos, topic
 from pooling_swarm.scenario import Scenario
 
 P = TypeVar('P', bound=Peer)
@@ -224,20 +224,3 @@ class PeerNode(ScenarioNode, Generic[P]):
             return 'simulated'
         ignored = self.count_publishers('/clock')
         return 'real; /clock is ignored, as use_sim_time is not set' if ignored else 'real'
-
-
-class Latch:
-    """A topic that holds its last value for late subscribers, and speaks only of changes."""
-
-    def __init__(self, node: ScenarioNode, kind: type, name: str) -> None:
-        self._node, self._message = node, kind()
-        self._publisher = node.create_publisher(kind, name, LATCHED)
-        self._value: object = None
-
-    def set(self, value: object) -> bool:
-        if value == self._value:
-            return False
-        self._message.data = value
-        if published := self._node.publish(self._publisher, self._message):
-            self._value = value
-        return published

@@ -13,8 +13,8 @@ from pooling_swarm.protocol.wire.messages import Message, Pose
 from pooling_swarm.ros.nodes import detectors, readings
 from pooling_swarm.ros.nodes.answering import Answering, answering_for
 from pooling_swarm.ros.nodes.links import packet_link
-from pooling_swarm.ros.nodes.outputs import ContestedLatch, DecisionInfo, SwarmTopics
-from pooling_swarm.ros.nodes.peer_node import Latch, PacketLink, PeerNode
+from pooling_swarm.ros.nodes.outputs import DecisionInfo, Latch, SwarmTopics
+from pooling_swarm.ros.nodes.peer_node import PacketLink, PeerNode
 from pooling_swarm.ros.nodes.subjects import SubjectTopics
 from pooling_swarm.rules import rule_of
 from pooling_swarm.scenario import Scenario
@@ -42,7 +42,7 @@ class RobotNode(PeerNode[Robot]):
         robot, scenario = self.peer, self.peer.scenario
         self.mode.claim(self, robot.name, scenario.live.swarm)
         self._belief = Latch(self, Float64MultiArray, 'belief')
-        self.decision_topic = ContestedLatch(self, 'decision')
+        self.decision_topic = Latch(self, String, 'decision')
         self._info = DecisionInfo(self)
         self._explore: Latch | None = None
         if scenario.may_measure or robot.has_places:
