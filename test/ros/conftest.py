@@ -7,8 +7,10 @@ from support.forks import Fork
 
 from pooling_swarm.processes.isolation import private_network
 
-# These tests start hundreds of processes, and BLAS's threads add a tenth to each one's start.
+# The cores are shared out among the tests, so threads for BLAS and for Gazebo's software rendering
+# only cost time.
 os.environ.setdefault('OPENBLAS_NUM_THREADS', '1')
+os.environ.setdefault('LP_NUM_THREADS', '0')
 
 
 def pytest_collection_modifyitems(items):

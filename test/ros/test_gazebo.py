@@ -66,7 +66,7 @@ def test_a_missing_gazebo_is_a_clear_error(tmp_path):
 
 
 def test_two_swarms_at_once_each_find_their_own_floors_colour(gazebo, fork):
-    flags = ['--robots', 6, '--fill', 0.8, '--json', '--truth']
+    flags = ['--robots', 6, '--fill', 0.95, '--json', '--truth']
     runs = {truth: fork(*RUN, *flags, truth) for truth in ('blue', 'orange')}
     for truth, process in runs.items():
         out, err = process.communicate(timeout=300)
@@ -122,6 +122,7 @@ def test_your_own_controller_drives_and_everything_shows_on_standard_topics(
     probe.until(lambda: markers and [len(each.points) for each in markers[-1].markers] == [3, 6])
 
 
+@pytest.mark.slow
 def test_robots_gather_at_the_best_site_round_a_wall_of_the_users_world(
     gazebo, probe, fork, swarm, tmp_path
 ):

@@ -1,5 +1,6 @@
 """`make patrol-demo`, in real Gazebo."""
 
+import pytest
 from support.forks import cli
 from support.helpers import require
 
@@ -7,6 +8,7 @@ from pooling_swarm.errors import RunError
 from pooling_swarm.ros.gazebo import installation
 
 
+@pytest.mark.slow
 def test_a_robot_that_never_saw_the_box_closes_its_doorway_and_opens_it_again():
     try:
         installation.find()

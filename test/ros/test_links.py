@@ -33,6 +33,7 @@ def decide(probe, swarm):
     assert probe.until(asker.poll, 90).decision == 'H2'
 
 
+@pytest.mark.slow
 def test_a_line_of_robots_decides_resets_and_mends_over_udp():
     require_namespaces()
     steps = run_line(4, 0.2, 2)

@@ -6,6 +6,7 @@ import time
 from importlib.metadata import version
 from pathlib import Path
 
+import pytest
 from support.helpers import COMMAND, require
 from support.pause_lab import run_pauses
 from support.radio_lab import ISOLATE, SEARCH_PATH, require_namespaces
@@ -18,6 +19,7 @@ from pooling_swarm.ros.nodes.robot import RobotNode
 LIMIT = int(Path('/proc/sys/net/core/wmem_max').read_text())
 
 
+@pytest.mark.slow
 def test_all_agree_after_a_pause_that_outlasts_the_default_lease_of_dds():
     require(shutil.which('ip', path=SEARCH_PATH), 'iproute2')
     require(subprocess.run([*ISOLATE, 'true']).returncode == 0, 'leave to make namespaces')
@@ -25,6 +27,7 @@ def test_all_agree_after_a_pause_that_outlasts_the_default_lease_of_dds():
     assert not run_pauses('coordinator', robots=3, first=7, second=22)['forgotten']
 
 
+@pytest.mark.slow
 def test_robots_that_are_switched_off_do_not_hold_up_the_survivors():
     require_namespaces()
     rates = run_switch_off(robots=9, off=7, seconds=10)

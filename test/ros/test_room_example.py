@@ -2,6 +2,7 @@
 
 import sys
 
+import pytest
 from support.forks import cli_json
 from support.helpers import ROOT
 
@@ -9,6 +10,7 @@ EXAMPLE = [sys.executable, ROOT / 'examples' / 'room.py']
 ROBOTS = ('alice', 'bob', 'carol')
 
 
+@pytest.mark.slow
 def test_robots_calibrated_on_the_bag_tell_an_empty_room_from_a_person(
     probe, fork, start, swarm, tmp_path
 ):

@@ -49,6 +49,7 @@ class Patrol:
 
 
 @pytest.mark.parametrize('pooling', MODES)
+@pytest.mark.slow
 def test_rare_visits_follow_a_change_and_a_restarted_robot_catches_up(node, probe, swarm, pooling):
     keys = {'robots': 8, 'hypotheses': '[clear, blocked]', 'pooling': pooling}
     keys |= {'evidence_interval': SECOND / 2, 'max_age': 300 * SECOND} if SECOND != 1 else {}

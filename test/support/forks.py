@@ -1,7 +1,7 @@
 """Runs `pooling-swarm` in a fork of a process that has done the importing.
 
-A node takes ten times as long to import as to start. Use a fresh interpreter where a test is about
-how a process begins or ends, as a fork skips both.
+A node takes several times as long to import as to start. A fork skips how an interpreter begins
+and ends, and all forks have one hash seed, so the labs and the children of `run` start afresh.
 """
 
 import json
