@@ -72,6 +72,17 @@ def test_among_many_robots_a_link_that_is_cut_one_way_shows(link):
     assert missed == {name: set() for name in everyone} | {'/robot_5': {'/robot_3'}}
 
 
+@pytest.mark.parametrize('last_look', range(0, 30, 5))
+def test_in_packets_a_cut_link_shows_in_about_half_a_minute_whenever_the_last_news_was(last_look):
+    fleet, frame = watched(link='topics')
+    fleet.wait(30)
+    fleet.radio.blocked['/robot_0', '/robot_1'] = 1
+    fleet.wait(last_look)
+    fleet.look(1, 'door', 'clear')
+    fleet.wait(35 - last_look)
+    assert {one.name: one.hears for one in frame().members}['/robot_1'] == ['/robot_2']
+
+
 def test_a_silent_robot_says_so_once():
     fleet = Fleet()
     fleet.show({'': 'clear'})

@@ -17,8 +17,8 @@ from pooling_swarm.replication.store import Part, age_of
 from pooling_swarm.results.problems import Problem
 
 _SECONDS_WITHOUT_ODOM = 30.0
-# A problem whose figures alone have changed waits this long.
-_SECONDS_FOR_FIGURES = 10.0
+# A change in a problem's figures, or in whom a robot hears, is sent no more often than this.
+_SECONDS_FOR_DETAILS = 10.0
 _MOST_PASSED_ON = 3
 _LOOKS_A_CYCLE, _WITH_NEIGHBOURS = 30, 3
 _NEARLY_ALL = 0.8
@@ -35,10 +35,12 @@ class Reporter:
 
     def restart(self) -> None:
         self.detector = DetectorStats(len(self._robot.scenario.names))
-        self._looked = self._written = -math.inf
         self._looks = 0
-        self._neighbours: Neighbours | None = None
-        self._said: tuple[object, object] = None, None
+        #: When it last looked for news, last wrote a report, and last wrote one with neighbours.
+        self._looked = self._written = self._listed = -math.inf
+        #: The last report, as it was before it was fitted to a packet.
+        self._last: Report | None = None
+        self._last_neighbours: Neighbours | None = None
 
     def note(self, log_likelihood: Floats | None, now: float) -> None:
         """A reading, with what it says of the question itself."""
@@ -48,29 +50,26 @@ class Reporter:
             self.detector.note(log_likelihood, now)
 
     def report(self, now: float, neighbours: Callable[[], Neighbours | None]) -> None:
-        robot, record = self._robot, self.detector
-        if now - self._looked < robot.times.report:
+        if now - self._looked < self._robot.times.report:
             return
-        self._looked, outlook = now, self._agent.belief.outlook()
         # In packets, which evidence must share, only a few reports say whom it hears.
-        says = not self._room or self._looks % _LOOKS_A_CYCLE >= _LOOKS_A_CYCLE - _WITH_NEIGHBOURS
-        problems, heard = self._to_pass_on(now), neighbours() if says else None
-        self._looks, self._neighbours = self._looks + 1, heard or self._neighbours
-        gist = self._intake.observations, outlook, [code for code, *_ in problems]
-        details = problems, self._neighbours
-        figures_due = details != self._said[1] and now - self._written >= _SECONDS_FOR_FIGURES
-        if gist == self._said[0] and not figures_due:
-            return
-        self._said, self._written, last = (gist, details), now, self._intake.last_evidence
-        idle = 0 if last is None else age_of(last, now)
-        prospect = Prospect(*outlook) if outlook else None
-        figures = (
-            self._intake.observations,
-            round(1000 * record.rate(now)),
-            idle,
-            record.recent(now),
+        lists = not self._room or self._looks % _LOOKS_A_CYCLE >= _LOOKS_A_CYCLE - _WITH_NEIGHBOURS
+        self._looked, self._looks = now, self._looks + 1
+        outlook, last_evidence = self._agent.belief.outlook(), self._intake.last_evidence
+        report = Report(
+            observations=self._intake.observations,
+            rate=round(1000 * self.detector.rate(now)),
+            idle=0 if last_evidence is None else age_of(last_evidence, now),
+            recent=self.detector.recent(now),
+            problems=self._to_pass_on(now),
+            prospect=Prospect(*outlook) if outlook else None,
+            neighbours=neighbours() if lists else None,
         )
-        robot.replica.write(REPORT, self._fitted(Report(*figures, problems, prospect, heard)), now)
+        if self._is_news(report, now):
+            self._last, self._written = report, now
+            if report.neighbours:
+                self._last_neighbours, self._listed = report.neighbours, now
+            self._robot.replica.write(REPORT, self._fitted(report), now)
 
     def problems(self, now: float) -> list[Problem]:
         robot, problems = self._robot, []
@@ -94,6 +93,15 @@ class Reporter:
         if seconds > _SECONDS_WITHOUT_ODOM and robot.comm_range is not None:
             problems.append(Problem('stale odom', round(seconds)))
         return problems
+
+    def _is_news(self, report: Report, now: float) -> bool:
+        last = self._last
+        if not last or _gist(report) != _gist(last):
+            return True
+        if report.problems != last.problems and now - self._written >= _SECONDS_FOR_DETAILS:
+            return True
+        changed = report.neighbours not in (None, self._last_neighbours)
+        return changed and now - self._listed >= _SECONDS_FOR_DETAILS
 
     def _to_pass_on(self, now: float) -> tuple[tuple[str, ...], ...]:
         drops = self._robot.incidents.problems(now)
@@ -135,3 +143,7 @@ class SilentReporter(Reporter):
 
     def report(self, now: float, neighbours: Callable[[], Neighbours | None]) -> None:
         pass
+
+
+def _gist(report: Report) -> object:
+    return report.observations, report.prospect, [code for code, *_ in report.problems]
