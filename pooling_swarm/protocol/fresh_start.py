@@ -20,8 +20,7 @@ def receipt(epoch: int) -> str:
 class Status(NamedTuple):
     """What an asker needs of `/swarm/status`."""
 
-    #: None from a release whose status did not say. Those are all asked by a reset.
-    rule: str | None
+    rule: str
     receipts: frozenset[str]
     decision: str | None
     waiting_for: str
@@ -32,7 +31,7 @@ def read_status(text: str, now: float) -> Status | None:
     try:
         status = json.loads(text)
         receipts = frozenset(map(receipt, status['resets']))
-        return Status(status.get('rule'), receipts, status['decision'], status['waiting_for'], now)
+        return Status(status['rule'], receipts, status['decision'], status['waiting_for'], now)
     except (ValueError, TypeError, KeyError, RecursionError):
         return None
 

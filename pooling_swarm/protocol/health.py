@@ -48,8 +48,8 @@ def members_of(census: Census) -> list[Member]:
                 problems.append(Problem('disagrees', f'{agreement:.0%}', owner.name_of(usual)))
         rate = report.rate / 1000 * _kept(age) if report else math.nan
         member = Member(name, owner.name_of(census.vote_of(name)), rate, agreement, problems)
-        if report and (prospect := report.prospect):
-            guess, progress = owner.name_of(prospect.leaning), prospect.progress / 100
+        if report and (outlook := report.outlook):
+            guess, progress = owner.name_of(outlook.leaning), outlook.progress / 100
             member = member._replace(leaning=guess, progress=progress)
         members.append(member)
     return members
@@ -80,7 +80,7 @@ def shared_problems_of(census: Census) -> list[Problem]:
 
 def outlook_of(census: Census) -> Outlook | None:
     """That of a typical robot: the median among those whose cause and leaning are commonest."""
-    outlooks = [Outlook(*each.prospect) for each, _ in census.reports.values() if each.prospect]
+    outlooks = [Outlook(*each.outlook) for each, _ in census.reports.values() if each.outlook]
     if not outlooks:
         return None
     ((usual, _),) = Counter(each[:2] for each in outlooks).most_common(1)
@@ -104,10 +104,10 @@ def asks_only_of_subjects(peer: Peer) -> bool:
 
 
 def status_of(
-    peer: Peer, census: Census, round_: int, decision: str | None, awaited: str, now: float
+    census: Census, round_: int, decision: str | None, awaited: str, now: float
 ) -> dict[str, object]:
     """The content of `/swarm/status`."""
-    outlook, votes = outlook_of(census), census.votes
+    peer, outlook, votes = census.owner, outlook_of(census), census.votes
     return {
         'round': round_,
         'rule': peer.scenario.setup.rule,

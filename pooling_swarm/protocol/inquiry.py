@@ -74,7 +74,7 @@ class Inquiry:
         if self._to_reset and (self._query.subject or self._query.within) and not self.answer(now):
             self.refusal = (
                 f'{"subject" if self._query.subject else "within"} needs the rule tally, as '
-                f'{status.rule or "this swarm"} keeps no evidence by subject or time'
+                f'{status.rule} keeps no evidence by subject or time'
             )
             self._end(None, self.refusal, now)
         self._look_at_the_status(now)

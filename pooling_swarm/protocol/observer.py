@@ -164,7 +164,7 @@ class Observer(Peer):
         return [Problem('lost', robot=name) for name in self.lost] + problems_of(self.census)
 
     def status(self, now: float) -> dict[str, object]:
-        return status_of(self, self.census, self.round, self.decision, self.waiting_for, now)
+        return status_of(self.census, self.round, self.decision, self.waiting_for, now)
 
     def _handle(self, message: Message, now: float) -> list[Message]:
         gossip = self.scenario.pools.pooling == 'gossip'

@@ -108,11 +108,11 @@ def test_a_visit_lasts_four_looks_or_two_minutes(scenario):
     explorer.choose({'east': unanswered()}, atlas_of(scenario), None, [], scenario, NOW)
     for subject in ('west', 'east', 'east', 'east', 'east'):
         explorer.note_look(subject)
-        busy.append((explorer.is_busy(NOW + 120), explorer.is_busy(NOW + 120.5)))
+        busy.append((not explorer.is_due(NOW + 120), not explorer.is_due(NOW + 120.5)))
     assert busy == [(False, False), *[(True, False)] * 3, (False, False)]
     explorer.choose({'east': unanswered()}, atlas_of(scenario), None, [], scenario, NOW + 200)
     explorer.note_look('east')
-    assert explorer.is_busy(NOW + 300)
+    assert not explorer.is_due(NOW + 300)
 
 
 def test_a_place_that_gives_no_look_in_two_minutes_is_skipped_for_max_age(scenario):

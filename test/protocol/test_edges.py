@@ -16,10 +16,12 @@ from pooling_swarm.protocol.names import listing
 from pooling_swarm.protocol.observer import Observer
 from pooling_swarm.protocol.queries import Query, Reply, encode, read_query, read_reply
 from pooling_swarm.protocol.wire.codec import codec_for
-from pooling_swarm.protocol.wire.messages import REPORT, Neighbours, Prospect, Report, Summary
+from pooling_swarm.protocol.wire.messages import REPORT, Neighbours, Report, SentOutlook, Summary
 from pooling_swarm.replication.store import Part
 
-SOUND = Report(1, 2, 3, (4, 5), (('silent', '11'),), Prospect(1, 0, 0, 0, ()), Neighbours(1, (7,)))
+SOUND = Report(
+    1, 2, 3, (4, 5), (('silent', '11'),), SentOutlook(1, 0, 0, 0, ()), Neighbours(1, (7,))
+)
 SUMMARY = Summary(0, 0, 0, (), ())
 
 
@@ -27,8 +29,8 @@ def reporting(**fields):
     return word(1, 1, Part(1, REPORT, 1, 0, SOUND._replace(**fields)))
 
 
-def prospect(**fields):
-    return reporting(prospect=SOUND.prospect._replace(**fields))
+def outlook(**fields):
+    return reporting(outlook=SOUND.outlook._replace(**fields))
 
 
 def summarising(**fields):
@@ -59,8 +61,8 @@ def part(**fields):
             [(('far', '1'),), (('new',),), (('silent', 11),), ('silent',), (('no odom', 'x'),)],
         ),
         (reporting, 'neighbours', [None, Neighbours(9, (65_535,))], [Neighbours(9, (65_536,))]),
-        (prospect, 'cause', [15], [16]),
-        (prospect, 'others', [(0, 1)], [(2,)]),
+        (outlook, 'cause', [15], [16]),
+        (outlook, 'others', [(0, 1)], [(2,)]),
         (summarising, 'circle', [65_535], [65_536]),
         (summarising, 'depth', [12], [13]),
         (summarising, 'first', [65_535], [65_536]),

@@ -13,7 +13,7 @@ from pooling_swarm.evidence.verdict import Cause
 from pooling_swarm.protocol import Coordinator
 from pooling_swarm.protocol.observer import Observer
 from pooling_swarm.protocol.snapshot import frame_of
-from pooling_swarm.protocol.wire.messages import REPORT, Place, Prospect, Report
+from pooling_swarm.protocol.wire.messages import REPORT, Place, Report, SentOutlook
 from pooling_swarm.replication.store import Part
 
 
@@ -203,8 +203,8 @@ def reporting(*reports, **keys):
 
 
 def report(cause=None, leaning=0, progress=0, share=0, others=(), looks=0, recent=(0, 0)):
-    prospect = cause and Prospect(cause, leaning, progress, share, others)
-    return Report(looks, 0, 0, recent, (), prospect)
+    outlook = cause and SentOutlook(cause, leaning, progress, share, others)
+    return Report(looks, 0, 0, recent, (), outlook)
 
 
 def test_status_has_the_median_progress_of_the_commonest_cause_and_leaning():

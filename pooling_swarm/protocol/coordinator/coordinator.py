@@ -63,7 +63,7 @@ class Coordinator(Peer):
         return 'the leading coordinator to stop' if self.standing_by else self._obstacle()
 
     def status(self, now: float) -> dict[str, object]:
-        return status_of(self, self.census, self.round, self.decision, self.waiting_for, now)
+        return status_of(self.census, self.round, self.decision, self.waiting_for, now)
 
     def reset(self, now: float) -> list[Message]:
         """Start a new decision on every robot."""

@@ -1,5 +1,8 @@
 """Which version of each record each robot holds, so that a pool carries just what members lack."""
 
+from collections.abc import Iterable
+from itertools import product
+
 from pooling_swarm.protocol.names import robot_names
 from pooling_swarm.protocol.peer import Peer
 from pooling_swarm.protocol.replica import is_sign_of_life
@@ -20,7 +23,7 @@ class Mirrors:
         #: For each robot, the serial of its last pool and what that brings it.
         self._offers: dict[int, tuple[int, Mirror]] = {}
         #: The records of robots that are gone. They join no pool, so any pool brings them.
-        self._legacy: Mirror = {}
+        self._orphans: Mirror = {}
         #: The keys that some robot may lack. Pools look at no others, however many there are.
         self._spreading: dict[Key, None] = {}
         self._gone: set[int] = set()
@@ -34,32 +37,24 @@ class Mirrors:
         writer, records = opinion.writer, self._replica.records
         mirror = self._mirrors.get(writer)
         if mirror is None:  # After a silence, all that it is known to hold is its own.
-            own = (key for key in records if key[0] == writer and key[1] != REPORT)
-            mirror = self._mirrors[writer] = {key: records[key] for key in own}
+            mirror = self._mirrors[writer] = {}
+            self._copy_into(mirror, [key for key in records if key[0] == writer])
             self._spreading = dict.fromkeys(key for key in records if key[1] != REPORT)
         if (offer := self._offers.get(writer)) and offer[0] == opinion.adopted:
             mirror.update(self._offers.pop(writer)[1])
         keys: list[Key] = [(writer, NAME)]
-        keys += [
-            part[:2]
-            for part in opinion.parts
-            if part.topic != REPORT and (part.writer == writer or _is_all_of(part, records))
-        ]
+        keys += [p[:2] for p in opinion.parts if p.writer == writer or _is_all_of(p, records)]
         presence = writer, PRESENCE
         if presence in records and is_sign_of_life(mirror.get(presence), records[presence]):
             keys.append(presence)
-        news = {
-            key: records[key] for key in keys if mirror.get(key) is not records.get(key) is not None
-        }
-        mirror.update(news)
-        self._spreading.update(dict.fromkeys(news))
+        self._copy_into(mirror, keys)
 
     def fill(self, pool: Pool, now: float) -> Pool:
         if not self._used:
             return pool
         self._serial += 1
         newest: Mirror = {}
-        for source in (self._legacy, *(self._mirrors.get(q.writer, {}) for q in pool.quotes)):
+        for source in (self._orphans, *(self._mirrors.get(q.writer, {}) for q in pool.quotes)):
             for key in filter(source.__contains__, self._spreading):
                 best = newest.setdefault(key, record := source[key])
                 if best is not record and _rank(record) > _rank(best):
@@ -98,29 +93,28 @@ class Mirrors:
             del self._mirrors[writer]
             self._offers.pop(writer, None)
         dropped = [key for key in self._changed if key not in records]
-        dropped += [
-            (writer, topic) for writer in self._gone - everyone.keys() for topic in (NAME, PRESENCE)
-        ]
-        for mirror in (self._legacy, *self._mirrors.values()) if dropped else ():
+        dropped += product(self._gone - everyone.keys(), (NAME, PRESENCE))
+        for mirror in (self._orphans, *self._mirrors.values()) if dropped else ():
             for key in dropped:
                 mirror.pop(key, None)
         if gone != self._gone:
-            self._gone, self._legacy = gone, {}
+            self._gone, self._orphans = gone, {}
             self._changed.update(dict.fromkeys(key for key in records if key[0] in gone))
-        others = [(writer, topic) for writer in gone for topic in (NAME, PRESENCE)]
-        for key in [*self._changed, *others]:
-            if (
-                key[0] in gone
-                and key[1] != REPORT
-                and self._legacy.get(key) is not records.get(key) is not None
-            ):
-                self._legacy[key], self._spreading[key] = records[key], None
+        self._copy_into(self._orphans, [key for key in self._changed if key[0] in gone])
+        self._copy_into(self._orphans, product(gone, (NAME, PRESENCE)))
         self._changed.clear()
         self._spreading = dict.fromkeys(filter(self._is_spreading, self._spreading))
 
+    def _copy_into(self, mirror: Mirror, keys: Iterable[Key]) -> None:
+        """Reports are for the coordinator alone, so no mirror has them."""
+        for key in keys:
+            record = self._replica.records.get(key)
+            if record and record is not mirror.get(key) and key[1] != REPORT:
+                mirror[key], self._spreading[key] = record, None
+
     def _is_spreading(self, key: Key) -> bool:
         ranks = map(_rank, [mirror.get(key) for mirror in self._mirrors.values()])
-        first = _rank(self._legacy[key]) if key in self._legacy else next(ranks, None)
+        first = _rank(self._orphans[key]) if key in self._orphans else next(ranks, None)
         return key in self._replica.records and any(rank != first for rank in ranks)
 
 

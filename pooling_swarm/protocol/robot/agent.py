@@ -2,8 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
 
 from pooling_swarm.arrays import Floats
+from pooling_swarm.protocol.names import slot_of
 from pooling_swarm.protocol.peer import Peer
 from pooling_swarm.protocol.robot.belief import (
     Belief,
@@ -13,13 +17,13 @@ from pooling_swarm.protocol.robot.belief import (
     Update,
     stuck_certainty,
 )
-from pooling_swarm.protocol.robot.draws import Draws
 from pooling_swarm.protocol.robot.surveyor import Surveyor
 from pooling_swarm.protocol.robot.tally import TallyBelief
 from pooling_swarm.protocol.wire.messages import Pool
 from pooling_swarm.rules import rule_of
 from pooling_swarm.rules.shared.voting import NO_VOTE
 from pooling_swarm.scenario import Scenario
+from pooling_swarm.worlds.shared.streams import seed_robot, uniform
 
 
 class Agent:
@@ -33,9 +37,11 @@ class Agent:
         self._certainty = stuck_certainty(scenario, name)
         #: Whether it is played as one that never changes its mind.
         self.stuck = self._certainty is not None
-        self._draws, self._ticks = Draws(scenario, name, run), rule.tick is not None
-        self._aims = rule.aim is not None
-        self.surveyor = Surveyor(scenario, name, self.belief, self._draws)
+        # Its random draws are those that the engine makes for it.
+        stream, slot = np.empty(1, np.uint64), slot_of(name, scenario.live.swarm)
+        seed_robot(stream, 0, scenario.seed or 0, run, slot)
+        self._draw, self._rule = partial(uniform, stream, 0), rule
+        self.surveyor = Surveyor(scenario, slot, self.belief, self._draw)
         self.last_pool: float | None = None
         self._name = name
         self.restart()
@@ -74,10 +80,10 @@ class Agent:
             self.belief.refresh(now)
 
     def observation(self, log_likelihood: Floats, subject: str) -> Observed:
-        return Observed(log_likelihood, subject, self._draws.draw() if self._aims else None)
+        return Observed(log_likelihood, subject, self._draw() if self._rule.aim else None)
 
     def passing_round(self) -> RoundPassed:
-        return RoundPassed(self._draws.draw() if self._ticks else 0.0)
+        return RoundPassed(self._draw() if self._rule.tick else 0.0)
 
     def adopt(self, pool: Pool, member: int, since: Sequence[Update], now: float) -> None:
         if not self.stuck:

@@ -6,6 +6,7 @@ from itertools import islice
 
 from pooling_swarm.protocol.health import asks_only_of_subjects
 from pooling_swarm.protocol.incidents import RejectedError
+from pooling_swarm.protocol.reasons import explain
 from pooling_swarm.protocol.robot.belief import Update
 from pooling_swarm.protocol.robot.robot import Robot
 from pooling_swarm.protocol.wire.limits import RECORDS_IN_AN_OPINION, text_cost
@@ -55,7 +56,8 @@ class CoordinatedRobot(Robot):
         if self.decision or asks_only_of_subjects(self):
             return ''
         count = self._leader.waiting_for or 'the swarm to agree'
-        return '; '.join(filter(None, [count, self._own_obstacle()]))
+        why = (outlook := self.agent.belief.outlook()) and explain(outlook, self.scenario)
+        return f'{count}; {why}' if why else count
 
     @property
     def keeps_rounds(self) -> bool:

@@ -18,27 +18,30 @@ _LEAST_DISSENT, _CONTESTED = 2.5, 8.0
 _MOST_LEAD, _FOR_AN_EXCESS = 8, 0.01
 # A robot keeps to its target for so many looks, or for so many seconds if none comes of it.
 _LOOKS, _PATIENCE = 4, 120.0
-_FOR_STAYING, _FOR_DISTANCE = 2.0, 1.0
+_FOR_STAYING = 2.0
 # A place is left to the robots nearer to it: one to confirm an answer, and two to find one.
 _ROBOTS_FOR_AN_ANSWER, _FOR_ONE_TOO_MANY = 2, 0.1
 # Each robot likes each subject by a factor of up to this, so that robots who know the same spread.
 _TASTE = 2.0
 _USUAL_MAX_AGE = 300.0
+_SECONDS_BETWEEN_CHOICES = 0.9
 
 
 class Explorer:
     def __init__(self, robot: str) -> None:
         self.target = ''
-        self._robot, self._looks, self._chosen = robot, 0, -math.inf
+        self._robot, self._looks = robot, 0
+        self._chosen = self._considered = -math.inf
         #: When it gave up on each subject, which may be out of its reach.
         self._given_up: dict[str, float] = {}
 
     def note_look(self, subject: str) -> None:
         self._looks += subject == self.target
 
-    def is_busy(self, now: float) -> bool:
-        """Whether it is part of the way through a visit, and so has nothing to choose."""
-        return 0 < self._looks < _LOOKS and now - self._chosen <= _PATIENCE
+    def is_due(self, now: float) -> bool:
+        """Whether to choose again. Part of the way through a visit, there is nothing to choose."""
+        visiting = 0 < self._looks < _LOOKS and now - self._chosen <= _PATIENCE
+        return not visiting and now - self._considered >= _SECONDS_BETWEEN_CHOICES
 
     def choose(
         self,
@@ -49,7 +52,7 @@ class Explorer:
         scenario: Scenario,
         now: float,
     ) -> None:
-        max_age = scenario.consensus.max_age or _USUAL_MAX_AGE
+        self._considered, max_age = now, scenario.consensus.max_age or _USUAL_MAX_AGE
         if now - self._chosen > _PATIENCE and self.target and not self._looks:
             self._given_up[self.target] = now
         self._given_up = {name: t for name, t in self._given_up.items() if now - t < max_age}
@@ -65,7 +68,7 @@ class Explorer:
                 settled = finding.verdict.answer and not _is_contested(finding)
                 needed = 1 if settled else _ROBOTS_FOR_AN_ANSWER
                 worth *= _FOR_ONE_TOO_MANY ** max(nearer + 1 - needed, 0)
-                worth /= (1 + max(gap - shape.radius, 0) / near) ** _FOR_DISTANCE
+                worth /= 1 + max(gap - shape.radius, 0) / near
             return worth * (_FOR_STAYING if name == self.target else 1)
 
         best = max(filter(None, findings), key=value, default='')

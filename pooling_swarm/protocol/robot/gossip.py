@@ -55,7 +55,7 @@ class GossipRobot(Robot):
         return waiting_for(self.census)
 
     def status(self, now: float) -> dict[str, object]:
-        return status_of(self, self.census, self._round, self.decision, self.waiting_for, now)
+        return status_of(self.census, self._round, self.decision, self.waiting_for, now)
 
     def is_first(self, now: float) -> bool:
         """Whether no coordinator leads, and no robot that can hear has an earlier name."""

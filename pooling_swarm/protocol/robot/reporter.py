@@ -11,7 +11,7 @@ from pooling_swarm.protocol.robot.intake import BAD_READINGS, Intake
 from pooling_swarm.protocol.robot.view import View
 from pooling_swarm.protocol.wire.fields import LONGEST_TEXT
 from pooling_swarm.protocol.wire.limits import room_for_a_part
-from pooling_swarm.protocol.wire.messages import REPORT, Neighbours, Prospect, Report
+from pooling_swarm.protocol.wire.messages import REPORT, Neighbours, Report, SentOutlook
 from pooling_swarm.protocol.wire.packets import cost_of
 from pooling_swarm.replication.store import Part, age_of
 from pooling_swarm.results.problems import Problem
@@ -62,7 +62,7 @@ class Reporter:
             idle=0 if last_evidence is None else age_of(last_evidence, now),
             recent=self.detector.recent(now),
             problems=self._to_pass_on(now),
-            prospect=Prospect(*outlook) if outlook else None,
+            outlook=SentOutlook(*outlook) if outlook else None,
             neighbours=neighbours() if lists else None,
         )
         if self._is_news(report, now):
@@ -146,4 +146,4 @@ class SilentReporter(Reporter):
 
 
 def _gist(report: Report) -> object:
-    return report.observations, report.prospect, [code for code, *_ in report.problems]
+    return report.observations, report.outlook, [code for code, *_ in report.problems]

@@ -13,7 +13,6 @@ from pooling_swarm.evidence.verdict import Verdict
 from pooling_swarm.protocol.incidents import RejectedError
 from pooling_swarm.protocol.names import is_robot_name
 from pooling_swarm.protocol.peer import Peer
-from pooling_swarm.protocol.reasons import explain
 from pooling_swarm.protocol.robot.agent import Agent
 from pooling_swarm.protocol.robot.belief import Observed, Update
 from pooling_swarm.protocol.robot.explorer import Explorer
@@ -44,7 +43,6 @@ from pooling_swarm.scenario import Scenario
 _SECONDS_BEFORE_CONCERN = 30.0
 # Nobody acknowledges a farewell, so it is said several times.
 _FAREWELLS = 3
-_SECONDS_BETWEEN_CHOICES = 0.9
 
 
 class Robot(Peer):
@@ -69,7 +67,7 @@ class Robot(Peer):
         self.reporter = self._REPORTER(self, self.intake, self.agent, self.view)
         self.left = False
         self._begun: float | None = None
-        self._time, self._explored = 0.0, -math.inf
+        self._time = 0.0
         self._last_decision = NO_VOTE
         self._size_heard = 0
         self._join(run)
@@ -89,9 +87,7 @@ class Robot(Peer):
         """The subject that this robot should look at next or, with none, the option to measure."""
         if not self.has_subjects:
             return self.name_of(self.agent.surveyor.target)
-        due = self._time - self._explored >= _SECONDS_BETWEEN_CHOICES
-        if due and not self._explorer.is_busy(self._time):
-            self._explored = time = self._time
+        if self._explorer.is_due(time := self._time):
             heard = [one.opinion for one in self.replica.members.present.values() if one.opinion]
             others = [each.place[:2] for each in heard if each.place and each.robot != self.name]
             findings, at = self._findings(time, patient=True), self.view.position
@@ -314,10 +310,6 @@ class Robot(Peer):
                 self.reporter.detector.forget_runs()
             self._last_decision = decision
 
-    def _own_obstacle(self) -> str:
-        outlook = self.agent.belief.outlook()
-        return explain(outlook, self.scenario) if outlook else ''
-
     def _concerns(self, now: float) -> list[str]:
         concerns = self._swarm_concerns(now)
         concerns += [each.of(self.name) for each in self.reporter.problems(now)]
@@ -340,7 +332,7 @@ class Robot(Peer):
         self.reporter.restart()
         self.intake.restart()
         self.agent.restart()
-        self._explorer, self._explored = Explorer(self.name), -math.inf
+        self._explorer = Explorer(self.name)
         self._start_afresh()
         self._begun = None
         return [] if self.scenario.radio.packet_size else [self._speak(now)]

@@ -1,11 +1,11 @@
 """What one live robot remembers of its measurements, and which option it would measure next."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from pooling_swarm.arrays import Floats
-from pooling_swarm.protocol.names import slot_of
 from pooling_swarm.protocol.robot.belief import Belief, Measured, Observed, Update
-from pooling_swarm.protocol.robot.draws import Draws
 from pooling_swarm.rules import rule_of
 from pooling_swarm.rules.shared import surveying
 from pooling_swarm.rules.shared.surveying import NOTES, TARGET
@@ -13,13 +13,11 @@ from pooling_swarm.scenario import Scenario
 
 
 class Surveyor:
-    def __init__(self, scenario: Scenario, name: str, belief: Belief, draws: Draws) -> None:
-        self._belief, self._slot, self._notes = (
-            belief,
-            slot_of(name, scenario.live.swarm),
-            np.empty(NOTES),
-        )
-        self._draws = draws
+    def __init__(
+        self, scenario: Scenario, slot: int, belief: Belief, draw: Callable[[], float]
+    ) -> None:
+        self._slot, self._belief, self._draw = slot, belief, draw
+        self._notes = np.empty(NOTES)
         self.retune(scenario)
 
     @property
@@ -42,7 +40,7 @@ class Surveyor:
     def move_on_if_due(self, values: Floats, now: float) -> None:
         if not surveying.has_dwelt(self._notes, values, self._survey):
             return
-        draw, belief = self._draws.draw(), np.array(self._belief.probabilities)
+        draw, belief = self._draw(), np.array(self._belief.probabilities)
         chosen = self._belief.explore(self.target, draw, now)
         if chosen is None:
             chosen = surveying.draw_from_belief(belief, self.target, draw, self._survey)

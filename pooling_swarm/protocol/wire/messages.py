@@ -66,7 +66,7 @@ class Stance(NamedTuple):
         return self._replace(favourite=NO_VOTE, sure=False)
 
 
-class Prospect(NamedTuple):
+class SentOutlook(NamedTuple):
     """How a robot's verdict on the question stands: the fields of an `Outlook`."""
 
     cause: Annotated[int, Whole(16)]
@@ -93,7 +93,7 @@ class Report(NamedTuple):
     recent: Annotated[tuple[int, ...], fields.Counts()]  # What they named, fading with age.
     #: Each is a code and its fields.
     problems: Annotated[tuple[tuple[str, ...], ...], Several(fields.Complaint())] = ()
-    prospect: Annotated[Prospect | None, Maybe(Record(Prospect))] = None
+    outlook: Annotated[SentOutlook | None, Maybe(Record(SentOutlook))] = None
     neighbours: Annotated[Neighbours | None, Maybe(Record(Neighbours))] = None
 
 
