@@ -25,6 +25,7 @@ from pooling_swarm.evidence.record import (
     Boundary,
     Head,
     ImpossibleError,
+    Packed,
     blocks_of,
     count_of,
     extended,
@@ -178,3 +179,12 @@ def test_a_block_that_ends_before_it_begins_is_refused():
 def test_totals_that_one_observation_cannot_add_are_refused(amounts, option):
     with pytest.raises(ImpossibleError, match='totals'):
         written_blocks([0, 1, 2], [(30, 30), amounts, (30, 30)], option=option)
+
+
+@pytest.mark.parametrize('large', [7, 2**32 - 1, 2**32])
+def test_packed_boundaries_are_the_same_mapping(large):
+    boundaries = {0: Boundary(0, 0, (0, 0)), 4: Boundary(3, 5, (large, 60))}
+    packed = Packed(boundaries, 2)
+    assert dict(packed) == dict(packed.items()) == boundaries
+    assert (len(packed), 4 in packed, 3 in packed, packed.get(3)) == (2, True, False, None)
+    assert dict(Packed({}, 2)) == {}

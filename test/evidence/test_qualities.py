@@ -194,19 +194,6 @@ def test_unless_sensors_are_alike_an_option_needs_robots_that_have_measured_the_
     assert unalike([*apart, (1, 0, [0.9] * 99)], 3).answer == 0
 
 
-@pytest.mark.parametrize('alike', [True, False])
-@pytest.mark.parametrize(('fallen_to', 'answer'), [(0.1, -1), (0.6, 0)])
-def test_a_winner_that_alone_is_measured_is_held_against_what_its_rival_last_was(
-    alike, fallen_to, answer
-):
-    def block(time, option, count, value):
-        return [time, time, 0, count, count, 3 * option, count, count * value, count * value**2]
-
-    blocks = [block(0, 0, 60, fallen_to), block(-9, 0, 9999, 0.9), block(-9, 1, 9999, 0.65)]
-    stated = terms(measures=True, sensors_alike=alike)
-    assert Judgement(blocks, 1, 0, stated, TOLERANCE, 0.0, standing=0).answer == answer
-
-
 def wishes_unalike(visits):
     judgement, weights = unalike(visits), np.full(2, np.nan)
     judgement.settle()
@@ -221,3 +208,87 @@ def wishes_unalike(visits):
 def test_a_robot_that_compares_its_own_goes_where_it_is_over_half_a_visit_short(leader, more, odds):
     visits = [(0, 0, [0.6 - 0.1 * leader] * (10 + more)), (0, 1, [0.5 + 0.1 * leader] * 10)]
     assert wishes_unalike(visits) == pytest.approx(np.array(odds) / sum(odds))
+
+
+def measured(time, robot, option, count, value, scatter=0):
+    """A block whose values lie that far on either side."""
+    squares = count * (value**2 + scatter**2)
+    return [time, time, robot, count, count, 3 * option, count, count * value, squares]
+
+
+@pytest.mark.parametrize('winner', [0, 1])
+@pytest.mark.parametrize('alike', [True, False])
+def test_doubt_about_a_fallen_winner_is_the_bet_that_it_is_below_the_rival_less_the_tolerance(
+    winner, alike
+):
+    """Two robots last found the rival at 0.5 and 0.75. A third has only ever seen the winner."""
+    fresh, rivals = np.array([0.25, 0.375, 0.5]), np.array([0.5, 0.75])
+    leads = rivals.mean() - fresh if alike else rivals - fresh[:2]
+    leads = np.add.outer(leads - TOLERANCE, [-0.125, 0.125] * 10).ravel()
+    wealth = SHARES @ np.exp(bounded_gain(STAKES[:, None], leads).sum(1))
+    doubt = np.log(0.1 + 0.9 * wealth if alike else wealth)
+
+    def stands_at(limit):
+        blocks = [measured(0, n, winner, 20, value, 0.125) for n, value in enumerate(fresh)]
+        blocks += [measured(-9, n, 1 - winner, 999, value) for n, value in enumerate(rivals)]
+        blocks += [measured(-9, n, winner, 999, 1) for n in range(2)]
+        stated = terms(measures=True, sensors_alike=alike)._replace(risk=np.exp(-limit))
+        return Judgement(blocks, 3, 0, stated, TOLERANCE, 0.0, standing=winner).answer == winner
+
+    assert (stands_at(doubt - 1e-6), stands_at(doubt + 1e-6)) == (False, True)
+
+
+@pytest.mark.parametrize('offset', [0, 0.25])
+def test_in_pairs_an_option_passes_just_the_bars_below_the_wealth_of_its_differences(offset):
+    """The second robot's spare measurements have no partner, and a third has no pair at all."""
+    differences = np.repeat([0.25, 0.125], 40) + TOLERANCE
+    wealth = SHARES @ np.exp(bounded_gain(STAKES[:, None], differences).sum(1))
+    blocks = [measured(0, 0, 0, 40, 0.25), measured(0, 0, 1, 40, 0.5), measured(0, 2, 0, 9, 1)]
+    blocks += [measured(0, 1, 0, 40, 0.5 + offset), measured(0, 1, 1, 70, 0.625 + offset)]
+    for bar, answer in ((wealth * 0.999, 1), (wealth * 1.001, -1)):
+        stated = terms(measures=True, sensors_alike=False)._replace(risk=2 / bar)
+        assert Judgement(blocks, 3, 0, stated, TOLERANCE, 0.0).answer == answer
+
+
+def test_progress_on_measurements_is_the_wealth_halfway_between_the_means():
+    """Less the tolerance, 0.4 and 0.6 are each 0.125 from the middle."""
+    half = np.log(0.1 + 0.9 * SHARES @ np.exp(12 * bounded_gain(STAKES, 0.125)))
+    blocks = [measured(0, 0, 0, 12, 0.4), measured(0, 0, 1, 12, 0.6)]
+    outlook = Judgement(blocks, 1, 0, terms(measures=True, risk=0.2), TOLERANCE, 0.0).outlook
+    assert outlook.progress == int(100 * 2 * half / np.log(2 / 0.2)) > 20
+
+
+def measurements_needed(lead, variance):
+    """For one unit of gain: by one option's bet on all of the lead, or by both bets on half."""
+
+    def gain(lead):
+        leads = lead + np.sqrt(variance) * np.array([-1, 1])
+        return bounded_gain(STAKES[:, None], leads).mean(1).max()
+
+    return 1 / min(gain(lead), 2 * gain(lead / 2))
+
+
+@pytest.mark.parametrize('scatter', [0, 0.125])
+@pytest.mark.parametrize('turn', range(4))
+def test_each_rival_is_wanted_by_the_fourth_power_of_the_measurements_that_it_needs(scatter, turn):
+    """The last option is unmeasured, and is taken to be 0.15 behind."""
+    options, means = np.roll(range(4), turn), (0.75, 0.6875, 0.25)
+    visits = [(0, h, [m - scatter, m + scatter] * 5) for h, m in zip(options, means, strict=False)]
+    variance = (0.01 + 30 * scatter**2) / (1 + 27)
+    needs = [measurements_needed(lead + TOLERANCE, variance) for lead in (0.0625, 0.5, 0.15)]
+    expected = (np.array([max(needs), *needs]) / (20, 20, 20, 10)) ** 4
+    assert wishes(visits, 4)[options] == pytest.approx(expected / expected.sum())
+
+
+def test_unless_sensors_are_alike_a_lead_is_taken_within_each_robot_and_weighted_by_its_pairs():
+    """Over all measurements the third option would seem the best, as one sensor reads high."""
+    blocks = [measured(0, 0, h, 10, value) for h, value in enumerate((0.375, 0.25, 0.125))]
+    blocks += [measured(0, 1, 0, 5, 0.875), measured(0, 1, 2, 99, 0.8125)]
+    stated, weights = terms(3, measures=True, sensors_alike=False), np.full(3, np.nan)
+    judgement = Judgement(blocks, 9, 0, stated, TOLERANCE, 0.0)
+    judgement.settle()
+    weigh_options(judgement.reading, judgement.terms, TOLERANCE, 8, -1, 10, weights)
+    variance = 0.01 / (1 + 27 + 4 + 98)
+    needs = [measurements_needed(lead + TOLERANCE, variance) for lead in (0.125, 0.1875)]
+    expected = (np.array([max(needs), *needs]) / (25, 20, 25)) ** 4
+    assert weights / weights.sum() == pytest.approx(expected / expected.sum())

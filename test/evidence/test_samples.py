@@ -59,4 +59,6 @@ def test_thirty_looks_are_too_close_until_a_little_beyond_the_bound(counts, clos
 
 def test_the_nearest_rival_is_nearest_to_its_own_bound():
     assert sample((50, 10, 20)).rival == 2
-    assert sample((50, 10, 20), absent='H3', recall=0.1, false_alarm=0.05).rival == 1
+    # A thing may be missed nine times for each find, and mistaken for another only once.
+    keys = {'absent': 'H3', 'recall': 0.1, 'false_alarm': 0.05, 'detector_error': 0.5}
+    assert sample((50, 10, 20), **keys).rival == 1
