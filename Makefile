@@ -21,7 +21,7 @@ unexport ROS_DOMAIN_ID _ROS_WHEELS_BOOTSTRAP_COMPLETE
 # The tests start hundreds of processes, and without bytecode each would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo fleet-demo gazebo-demo sites-demo patrol-demo gazebo quick test test-kilted lint benchmark system-tools clean
+.PHONY: demo fleet-demo gazebo-demo sites-demo patrol-demo gazebo quick test test-kilted lint benchmark measure system-tools clean
 
 demo: $(VENV)/.run
 	$(BIN)/pooling-swarm run paper
@@ -72,11 +72,15 @@ lint: $(VENV)/.test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-benchmark: SYSTEM_TOOLS += dataset-fashion-mnist python3-graph-tool
-benchmark: $(VENV)/.benchmark gazebo system-tools
+# `benchmark` has the speed beside peers and the last release. `measure` has the docs' other figures.
+benchmark: BENCHMARKS := engine studies network commands live
+benchmark: SYSTEM_TOOLS += python3-graph-tool
+measure: BENCHMARKS := crowd detectors faults hops page places problems radio replay rules sites situations worlds
+measure: SYSTEM_TOOLS += dataset-fashion-mnist
+measure: gazebo
+benchmark measure: $(VENV)/.benchmark system-tools
 	status=0; for each in $(BENCHMARKS); do \
 		$(BIN)/python benchmarks/$$each.py || status=1; done; exit $$status
-BENCHMARKS := crowd detectors engine live faults hops network page places problems radio replay rules sites situations studies worlds
 
 # The test on real DDS needs ip and nft, cameras and lidars need Mesa, and the page's tests need
 # Chromium. Only root can install them.

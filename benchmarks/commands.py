@@ -29,7 +29,7 @@ COMMANDS = {
     'simulate paper --runs 1 --robots {0} --rounds 1000 --trace trace{0}.csv': (10, 1000),
     'plot trace{0}.csv --out trace.png': (10, 1000),
     'simulate collective_perception --runs 1 --rounds {0} --animate run.gif': (10, 1000),
-    'simulate paper --pooling gossip --runs 1 --robots {0}': (5, 100),
+    'simulate paper --pooling gossip --runs 1 --robots {0} --seed 1': (5, 100),
     'simulate warehouse --runs 1 --max-rounds {0}': (100, 3000),
     'sweep paper --vary robots=11:{0}:1 --vary weight=0.4,0.5 --runs 10 --out s{0}.csv': (12, 1000),
     'plot s{0}.csv --out sweep.png': (12, 1000),
@@ -50,7 +50,7 @@ def _seconds_of(command: str, folder: str) -> float:
 
 
 def commands() -> None:
-    """Each is run twice, since the first time may compile."""
+    """The times include compiling, unless that has been done."""
     with TemporaryDirectory() as folder:
         for subjects in (10, 100, 1000):
             truths, place = in_turn(['clear', 'blocked'], subjects), Path(folder, str(subjects))
