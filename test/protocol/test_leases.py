@@ -235,3 +235,26 @@ def test_a_robot_signs_off_three_times_and_then_says_nothing():
     assert [(each.left, each.decision) for each in alice.leave(0)] == [(True, -1)] * 3
     later = alice.leave(1), alice.on_round(1), alice.on_heartbeat(1), alice.on_evidence('H1', 1)
     assert (later, alice.decision) == (([], [], [], []), '')
+
+
+def test_max_age_runs_from_the_newest_observation_of_any_robot():
+    def decision(idle):
+        coordinator = Coordinator(Scenario(robots=2, rule='sprod', max_age=4))
+        for now in range(7):
+            latest = (1, 0, idle, (0, 0)) if now == 5 else None
+            for each in (sure(0, serial=1 + now, report=latest), sure(1, serial=1 + now)):
+                coordinator.receive(each, now)
+            coordinator.on_heartbeat(now)
+        return coordinator.decision
+
+    assert (decision(idle=30), decision(idle=31)) == ('H1', '')
+
+
+def test_late_word_that_a_robot_ran_beside_its_successor_makes_them_two_witnesses():
+    observer, witnesses = Observer(deployed()), []
+    older = name(7, 900), evidence(7, [0], 'door', 600), presence(7, 1, 600)
+    newer = name(8, 500), evidence(8, [0], 'door'), presence(8, 1)
+    for serial, parts in enumerate([older + newer, [presence(7, 2, 300)]], start=1):
+        observer.receive(word(1, serial, *parts, uptime=9999), serial)
+        witnesses.append(frame_of(observer, serial).subjects[0].verdict.witnesses)
+    assert witnesses == [1, 2]

@@ -136,3 +136,25 @@ def test_only_the_first_of_a_one_way_pool_is_brought_anything(rule):
     swarm.look('b')
     pool = swarm.pool('ab', lost=True)
     assert {each.writer for each in pool.parts} == {pool.quotes[1].writer}
+
+
+def test_a_robot_that_returns_is_taken_to_hold_only_its_own_records():
+    swarm = Swarm()
+    swarm.look('a')
+    swarm.pool('ab')
+    away = swarm.robots.pop('b')
+    swarm.wait(7)
+    swarm.robots['b'] = away
+    swarm.wait(2)
+    assert swarm.carried('ab') == {'a': {0}}
+
+
+def test_under_a_ledger_each_entry_counts_once_however_often_it_is_pooled():
+    """Each look makes it nine times as likely."""
+    swarm = Swarm(rule='ledger', alpha=0.1)
+    for name, members in (('a', 'ab'), ('b', 'bc'), ('a', 'ac'), ('', 'bc'), ('', 'bc')):
+        if name:
+            swarm.look(name)
+        swarm.pool(members)
+    odds = [each.belief[0] / each.belief[1] for each in swarm.robots.values()]
+    assert odds == pytest.approx([9**3] * 3)

@@ -180,3 +180,24 @@ def test_a_reset_keeps_who_is_live_and_none_of_their_votes():
     assert (status['live'], status['votes']['clear'], status['epoch']) == (4, 0, 1)
     me.hear(3, epoch=me.robot.epoch)
     assert [each.value.sure for each in parts_in(me.run(0.5), PRESENCE, 7)] == [False]
+
+
+def test_a_patient_verdict_lags_behind_news_and_one_that_is_asked_for_does_not():
+    me, doors = listening(), [f'door_{n}' for n in range(90)]
+
+    def behind(**options):
+        return sum(each.age > 0 for each in me.robot.verdicts(me.now, **options).values())
+
+    for count in (4, 5):
+        me.now += 1
+        me.hear(1, *(part for door in doors for part in both([CLEAR] * count, door)))
+        assert (behind(patient=True) > 0, behind()) == (count == 5, 0)
+
+
+def test_a_subject_that_never_had_an_answer_is_not_contested():
+    me, doors = listening(link='topics', packet_size=250), [f'door_{n:02}' for n in range(30)]
+    me.hear(1, *both([CLEAR] * 4, 'gate'), *(evidence(1, [CLEAR], door) for door in doors))
+    me.run(2, [1])
+    me.hear(1, *(evidence(1, [CLEAR] * 9, door) for door in doors))
+    me.hear(1, evidence(1, [CLEAR] * 4 + [BLOCKED], 'gate'))
+    assert parts_in(me.round(), 'gate')

@@ -293,3 +293,29 @@ def test_a_heartbeat_counts_the_decisions_voters_and_every_live_robots_observati
     before, after = (coordinator.on_heartbeat(now)[0] for now in (0, 2))
     assert (before.decision, before.voters, before.observations) == (-1, 0, 0)
     assert (after.decision, after.voters, after.observations, after.robots) == (1, 2, 15, 3)
+
+
+def test_a_rules_timer_waits_for_the_first_coordinator_but_forgetting_does_not():
+    timed, forgetful = robot(rule='dmvd'), robot(forgetting=0.1)
+    assert (len(timed.on_round(0)), len(forgetful.on_round(0))) == (0, 1)
+    timed.receive(heartbeat(), 0)
+    assert len(timed.on_round(0.1)) == 1
+
+
+def test_a_frame_with_anything_in_it_is_not_empty():
+    alice = robot()
+    for _ in range(10):
+        alice.on_things([[('H1', 0.9)], []], 0)
+    assert about(alice, 0, 'needs absent') == []
+
+
+def test_a_detector_is_not_silent_while_no_place_is_in_view(tmp_path):
+    path = tmp_path / 'places.yaml'
+    path.write_text('gate: {x: 2, y: 0, radius: 0.1}')
+    alice = robot(rule='tally', places=str(path), view_range=3, view_angle=1, pose_timeout=0)
+    alice.on_position(0, 0, 0)
+    alice.on_evidence('H1', 0)
+    alice.on_position(0, 0, 0, heading=math.pi)
+    alice.on_evidence('H1', 20)
+    assert (alice.observations, about(alice, 30, 'silent')) == (1, [])
+    assert about(alice, 31, 'silent') == ['is silent: no evidence for 11 s']

@@ -270,3 +270,11 @@ def test_a_report_lists_whom_it_hears_or_else_the_fewer_that_it_misses(
     by_exception = listed != heard
     expected = range(50, 50 + relayed) if by_exception else writers
     assert report.value.neighbours == (heard, tuple(expected))
+
+
+def test_a_record_is_worth_the_observations_that_it_has_gained_and_not_all_that_it_holds():
+    me = beside(1)
+    me.hear(1, evidence(7, [0] * 30), evidence(8, [0]))
+    me.run(1, [1])
+    me.hear(1, evidence(7, [0] * 31), evidence(8, [0] * 3))
+    assert [each.writer for each in parts_in(me.round(), '')] == [8, 7]
