@@ -64,9 +64,10 @@ def sweep(
         rows = [typed_row(row) for row in file.finished(known)] if file else []
         if file:
             last = {_kind(point): at for at, point in enumerate(grid[: len(rows)])}
-            for at in (at for at in last.values() if grid[at].has_outside_code):
-                (again,) = _figures(workers, [grid[at]], runs, no_progress)
-                if not again.items() <= rows[at].items():
+            for at in last.values():
+                if grid[at].has_outside_code and not _still_gives(
+                    grid[at], rows[at], workers, runs
+                ):
                     raise file.foreign(
                         f'it is another study, since its line {at + 2} now comes out otherwise'
                     )
@@ -81,6 +82,11 @@ def sweep(
 
 def _kind(point: Scenario) -> tuple[str, str]:
     return point.setup.rule, point.setup.world
+
+
+def _still_gives(point: Scenario, row: Row, workers: Workers, runs: int) -> bool:
+    (figures,) = _figures(workers, [point], runs, no_progress)
+    return figures.items() <= row.items()
 
 
 def _figures(
