@@ -28,7 +28,7 @@ def execute(options: argparse.Namespace) -> int:
     from pooling_swarm.cli.progress import progress_bar
     from pooling_swarm.recordings import calibration_report as report
     from pooling_swarm.recordings.calibration import calibrate
-    from pooling_swarm.recordings.frames import FrameReader, joined
+    from pooling_swarm.recordings.frames import frames_of
     from pooling_swarm.recordings.outliers import accuracies
     from pooling_swarm.recordings.placing import placing_for
     from pooling_swarm.recordings.recording import recording_of
@@ -54,10 +54,7 @@ def execute(options: argparse.Namespace) -> int:
             raise refusal(scenario, 'rule', 'only tally has bounds to calibrate')
         if recording.visitors:
             raise InputError(f'{recording.name} has measurements, which need no calibration')
-        recording.expect(recording.counts.total())
-        reader = FrameReader(recording, scenario)
-        frames = {subject: joined(reader.batches(subject)) for subject in recording.subjects}
-        reader.report_drops(warn)
+        frames = frames_of(recording, scenario, warn)
     times = {subject: each.times for subject, each in frames.items()}
     spells = spells_in(recording, truth, scenario, times, warn)
     with progress_bar('verdicts') as progress:

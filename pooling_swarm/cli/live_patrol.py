@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from pooling_swarm.cli import options as shared
-from pooling_swarm.cli.subjects import SubjectBulletin
+from pooling_swarm.cli.subjects import SubjectLog
 from pooling_swarm.cli.view import live_view
 from pooling_swarm.protocol.experiment.scoring import warm_up_rounds
 from pooling_swarm.results.frames import Frame
@@ -16,7 +16,7 @@ from pooling_swarm.scenario import Scenario
 
 
 def run(options: argparse.Namespace, scenario: Scenario, traced: Path | None, play: Play) -> None:
-    bulletin, latest = SubjectBulletin(), list[Frame]()
+    log, latest = SubjectLog(), list[Frame]()
     minutes = scenario.setup.max_rounds / scenario.live.round_rate / 60
     shared.note(f'The patrol takes {minutes:.3g} min. Ctrl-C ends it with the shares so far.')
 
@@ -24,7 +24,7 @@ def run(options: argparse.Namespace, scenario: Scenario, traced: Path | None, pl
         latest[:] = [frame]
         draw(frame)
         if frame.round and not sys.stderr.isatty():
-            for line in bulletin.lines(frame, time.monotonic()):
+            for line in log.lines(frame, time.monotonic()):
                 shared.note(f'Round {frame.round}, {line.strip()}')
 
     try:

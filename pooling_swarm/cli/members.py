@@ -58,7 +58,7 @@ def leaning_of(frame: Frame) -> str:
     return f'the swarm leans to {frame.leaning}, {frame.progress:.0%} of the way'
 
 
-class Bulletin:
+class MemberLog:
     """Says at once what has changed in kind, and now and then all the figures."""
 
     def __init__(self) -> None:

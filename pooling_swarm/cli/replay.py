@@ -36,15 +36,15 @@ def execute(options: argparse.Namespace) -> None:
 
     if options.rule and options.rules:
         raise InputError('give either --rule or --rules')
-    filmed = Path(options.out or '').suffix.lower() in ('.html', '.htm')
-    if options.map is not None and not filmed:
+    as_page = Path(options.out or '').suffix.lower() in ('.html', '.htm')
+    if options.map is not None and not as_page:
         shared.refuse_flags(['map'], 'it is for the page, which needs --out F.html')
-    if options.out and not filmed:
+    if options.out and not as_page:
         from pooling_swarm.studies.drawing import check_format
 
         check_format(Path(options.out), also='.html, ')
     keys, plan = shared.stated_keys(options), web.floor_plan_of(options)
-    out = shared.output_path(options, 'out', 'a fleet page' if filmed else 'a picture')
+    out = shared.output_path(options, 'out', 'a fleet page' if as_page else 'a picture')
     rules, topics, warn = options.rules, recorded.topics_of(options, sources), recorded.warn
     truth = None if options.truth_file is None else user_path(options.truth_file)
     with progress_bar('readings') as bar:
@@ -56,12 +56,12 @@ def execute(options: argparse.Namespace) -> None:
             truth,
             poses=options.poses,
             flags=flags,
-            filmed=filmed,
+            as_page=as_page,
             progress=bar,
             warn=warn,
         )
-    if out and result.film:
-        result.film.write(out, listing([each.name for each in sources], 3), plan)
+    if out and result.page:
+        result.page.write(out, listing([each.name for each in sources], 3), plan)
     elif out:
         from pooling_swarm.recordings.plot import plot
 

@@ -59,7 +59,7 @@ def table(frame: Frame, width: int, height: int, now: float) -> list[Text]:
     return [*(Text(_GAP).join(cells[first::depth]) for first in range(depth)), *footer][:height]
 
 
-class SubjectBulletin:
+class SubjectLog:
     """Says each verdict as it changes in kind."""
 
     def __init__(self) -> None:

@@ -16,7 +16,7 @@ from rich.table import Table
 from rich.text import Text
 
 from pooling_swarm.cli import subjects
-from pooling_swarm.cli.members import leaning_of, problems, table
+from pooling_swarm.cli.members import MemberLog, leaning_of, problems, table
 from pooling_swarm.protocol.names import UNKNOWN
 from pooling_swarm.results.frames import Frame
 from pooling_swarm.results.palette import Colour, colours_of, shade, sureness
@@ -51,6 +51,19 @@ def live_view(scenario: Scenario, traced: Path | None) -> Iterator[Callable[[Fra
                 trace.write(frame.round, named)
 
         yield show
+
+
+class Log:
+    """What `watch` prints where there is no terminal."""
+
+    def __init__(self) -> None:
+        self._parts, self._headline = (MemberLog(), subjects.SubjectLog()), ''
+
+    def print_news(self, frame: Frame) -> None:
+        lines = [line for each in self._parts for line in each.lines(frame, time.monotonic())]
+        before, self._headline = self._headline, headline(frame)
+        if lines or self._headline != before:
+            print(f'Round {frame.round}, {self._headline}', *lines, sep='\n', flush=True)
 
 
 def headline(frame: Frame) -> str:

@@ -41,9 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> None:
     from pooling_swarm.cli.listening import listen
-    from pooling_swarm.cli.members import Bulletin
-    from pooling_swarm.cli.subjects import SubjectBulletin
-    from pooling_swarm.cli.view import headline, live_view
+    from pooling_swarm.cli.view import Log, live_view
     from pooling_swarm.protocol.snapshot import Snapshots
     from pooling_swarm.ros.launch.spinning import spin
 
@@ -63,10 +61,7 @@ def execute(options: argparse.Namespace) -> None:
         seconds = number(0, 1e9, above=True).read('seconds', options.seconds)
     end = time.monotonic() + seconds
     latest: list[Frame] = []
-    bulletins, plain = (Bulletin(), SubjectBulletin()), not sys.stderr.isatty()
-
-    def lines(frame: 'Frame', *writers: Bulletin | SubjectBulletin) -> list[str]:
-        return [line for each in writers for line in each.lines(frame, time.monotonic())]
+    log = None if sys.stderr.isatty() else Log()
 
     def open_view(scenario: Scenario) -> Callable[['Observer', float], None]:
         if subject and not rule_of(scenario).READS_RECORDS:
@@ -75,13 +70,11 @@ def execute(options: argparse.Namespace) -> None:
         next_frame = page.follow if page else Snapshots(subject).next
 
         def show(observer: 'Observer', now: float) -> None:
-            if not (frame := next_frame(observer, now)):
-                return
-            draw(frame)
-            if plain:
-                news = not latest or headline(latest[0]) != headline(frame)
-                _print(frame, lines(frame, *bulletins), news=news)
-            latest[:] = [frame]
+            if frame := next_frame(observer, now):
+                latest[:] = [frame]
+                draw(frame)
+                if log:
+                    log.print_news(frame)
 
         return show
 
@@ -101,14 +94,7 @@ def execute(options: argparse.Namespace) -> None:
             listen(given, open_view, end)
         else:
             spin(make_nodes, options.ros_args, until=lambda: time.monotonic() > end)
-    if latest and plain:
-        _print(latest[0], lines(latest[0], Bulletin(), SubjectBulletin()), news=True)
+    if latest and log:
+        Log().print_news(latest[0])  # To a new log, everything is news.
     if not latest and time.monotonic() > end:
         raise RunError(f'found no swarm at {swarm}; check --swarm and ROS_DOMAIN_ID')
-
-
-def _print(frame: 'Frame', lines: list[str], *, news: bool) -> None:
-    from pooling_swarm.cli.view import headline
-
-    if news or lines:
-        print(f'Round {frame.round}, {headline(frame)}', *lines, sep='\n', flush=True)

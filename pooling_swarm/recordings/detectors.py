@@ -1,14 +1,14 @@
 """How each robot's detector fared: its rate, its agreement with the rest, and its errors."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from statistics import median
 
 import numpy as np
 
 from pooling_swarm.arrays import Floats
 from pooling_swarm.recordings.agreement import SLICES, Agreement, Observations
-from pooling_swarm.recordings.frames import Batch
+from pooling_swarm.recordings.frames import Batch, FrameReader
 from pooling_swarm.recordings.recording import Recording
 from pooling_swarm.recordings.timeline import Timeline
 from pooling_swarm.scenario import Scenario
@@ -92,7 +92,7 @@ class Detector:
 
 
 def assess(
-    recording: Recording, subjects: Mapping[str, Iterable[Batch]], scenario: Scenario
+    recording: Recording, reader: FrameReader, scenario: Scenario
 ) -> tuple[list[Detector], dict[str, Sequence[float]]]:
     """Judges every message, whatever `evidence_interval` is. Also gives each subject's turns."""
     detectors = [Detector(robot, recording, len(scenario.names)) for robot in recording.robots]
@@ -105,9 +105,9 @@ def assess(
             yield frames, values
 
     turns: dict[str, Sequence[float]] = {}
-    for subject, batches in subjects.items():
+    for subject in recording.subjects:
         agreement = Agreement(scenario, len(detectors), width, recording.visitors)
-        for judged in agreement.judged(counted(batches)):
+        for judged in agreement.judged(counted(reader.batches(subject))):
             for robot in np.unique(judged['robot']):
                 detectors[robot].score(judged[judged['robot'] == robot], SLICES * width)
         for detector in detectors:

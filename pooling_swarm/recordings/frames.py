@@ -1,6 +1,7 @@
 """A recording's frames as a robot would take them: each as its top class, or its measurements."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -37,8 +38,10 @@ Batch = tuple[Frames, Floats]
 class FrameReader:
     """Reads with a robot's own checks. They are slow, so the plainly sound skip them."""
 
-    def __init__(self, recording: Recording, scenario: Scenario) -> None:
-        self._recording, self._taken = recording, 0
+    def __init__(self, recording: Recording, scenario: Scenario, *, keep: bool) -> None:
+        """Unless it is to `keep` the frames, a long recording takes no more memory."""
+        self._recording, self._keep, self._taken = recording, keep, 0
+        self._kept: dict[str, list[Frames]] = defaultdict(list)
         self._scenario = Scenario(
             hypotheses=scenario.question.hypotheses,
             absent=scenario['absent'] or NO_ABSENCE,
@@ -71,14 +74,18 @@ class FrameReader:
             top = (rows == rows.max(axis=1, keepdims=True)) & ~measures
             shares = top / np.maximum(top.sum(axis=1, keepdims=True), 1)
             frames = Frames(np.array(times), np.array(robots, np.int32), shares)
+            if self._keep:
+                self._kept[subject].append(frames)
             yield frames, np.where(measures, rows, math.nan)
 
-    def report_drops(self, warn: Callable[[str], object]) -> None:
+    def finish(self, warn: Callable[[str], object]) -> dict[str, Frames]:
+        """Say what was dropped, and hand over the frames that were kept."""
         recording = self._recording
         if not self._taken:
             raise recording.drops.nothing_taken(recording.name, recording.robots)
         for text in recording.drops.warnings(recording.robots):
             warn(text)
+        return {subject: _joined(self._kept.pop(subject)) for subject in list(self._kept)}
 
     def _row_of(self, call: Call) -> Sequence[float]:
         """A number for each hypothesis: its measurement, or else one that is highest at the top."""
@@ -103,8 +110,18 @@ class FrameReader:
         return list(self._intake.admit(self._scenario, reading, 0)[0].tolist())
 
 
-def joined(batches: Iterable[Batch]) -> Frames:
-    return Frames(*map(np.concatenate, zip(*(frames for frames, _ in batches), strict=True)))
+def frames_of(
+    recording: Recording, scenario: Scenario, warn: Callable[[str], object]
+) -> dict[str, Frames]:
+    reader = FrameReader(recording, scenario, keep=True)
+    recording.expect(recording.counts.total())
+    for subject in recording.subjects:
+        list(reader.batches(subject))
+    return reader.finish(warn)
+
+
+def _joined(parts: list[Frames]) -> Frames:
+    return Frames(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def within(frames: Frames, spell: Spell) -> Frames:

@@ -15,8 +15,8 @@ from pooling_swarm.protocol.names import is_robot_name
 from pooling_swarm.protocol.peer import Peer
 from pooling_swarm.protocol.robot.belief import Observed
 from pooling_swarm.recordings.decoding import Call
-from pooling_swarm.recordings.pace import Pace
 from pooling_swarm.recordings.recording import Entry, Recording
+from pooling_swarm.recordings.thinning import Thinning
 from pooling_swarm.rules import rule_of
 from pooling_swarm.rules.shared.voting import NO_VOTE, favourite, quorum
 from pooling_swarm.scenario import Scenario
@@ -38,9 +38,9 @@ def longest_silence(scenario: Scenario) -> float:
 class Playback(Network):
     """A swarm that is up and connected when the recording begins."""
 
-    def __init__(self, scenario: Scenario, recording: Recording, pace: Pace) -> None:
+    def __init__(self, scenario: Scenario, recording: Recording, thinning: Thinning) -> None:
         super().__init__(scenario.faults, random.Random(scenario.seed))
-        self._scenario, self._pace, self._held = scenario, pace, NO_VOTE
+        self._scenario, self._thinning, self._held = scenario, thinning, NO_VOTE
         self._interval = scenario.updating.evidence_interval
         self._averages = rule_of(scenario).READS_RECORDS
         self._named = {
@@ -49,7 +49,7 @@ class Playback(Network):
         }
         self._settling = _ROUNDS_TO_SETTLE / scenario.live.round_rate
         self.radio.as_packets = scenario.radio.link != 'dds'
-        spare = (each for n in count() if (each := f'/robot_{n}') not in recording.counts)
+        spare = (each for n in count() if (each := f'/robot_{n}') not in recording.robots)
         # A table may call a robot anything.
         self.addresses = {n: n if is_robot_name(n) else next(spare) for n in recording.robots}
         names = [*self.addresses.values(), *islice(spare, scenario.robots - len(recording.robots))]
@@ -125,10 +125,10 @@ class Playback(Network):
         rest = peer.times.lease * _OF_A_LEASE if self._averages else peer.heartbeat
         ticks, stride = count(), max(round(rest / period), 1)
 
-        def paced(now: float) -> list[Message]:
-            return [] if self._pace.is_quiet and next(ticks) % stride else timer(now)
+        def thinned(now: float) -> list[Message]:
+            return [] if self._thinning.is_quiet and next(ticks) % stride else timer(now)
 
-        super()._repeat(address, peer, paced, period)
+        super()._repeat(address, peer, thinned, period)
 
     def _boot(self) -> int:
         return self._draws.getrandbits(48)
@@ -143,6 +143,6 @@ class Playback(Network):
             self._seen, self._held = seen, decision
             self._votes = [decision, *(favourite(belief) for _, belief in seen)]
         self.on_look(time)
-        self._pace.note(time, self._votes)
-        self.thinned_seconds += _SECONDS_BETWEEN_LOOKS * self._pace.is_quiet
+        self._thinning.note(time, self._votes)
+        self.thinned_seconds += _SECONDS_BETWEEN_LOOKS * self._thinning.is_quiet
         self.clock.after(_SECONDS_BETWEEN_LOOKS, self._look)

@@ -1,6 +1,6 @@
 """A recording, played under each of several rules."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -8,24 +8,24 @@ from pathlib import Path
 from pooling_swarm.engine.workers.local import Progress, no_progress
 from pooling_swarm.errors import InputError
 from pooling_swarm.recordings.detectors import Detector, assess
-from pooling_swarm.recordings.film import Camera, film_subjects
-from pooling_swarm.recordings.frames import Batch, FrameReader, Frames, joined, too_few_witnesses
+from pooling_swarm.recordings.frames import FrameReader, Frames, too_few_witnesses
 from pooling_swarm.recordings.keys import OF_THE_PAGE
 from pooling_swarm.recordings.observer import Observations, Observer
 from pooling_swarm.recordings.outcome import Outcome
-from pooling_swarm.recordings.pace import Pace
+from pooling_swarm.recordings.page import Watcher, add_subjects
 from pooling_swarm.recordings.placing import placing_for
 from pooling_swarm.recordings.playback import Playback, longest_silence
 from pooling_swarm.recordings.recording import Recording, recording_of
 from pooling_swarm.recordings.setting import check_places, check_rules, scenario_for
 from pooling_swarm.recordings.spells import Score, Spell, match_subjects, spells_in
 from pooling_swarm.recordings.tables import read_truth
+from pooling_swarm.recordings.thinning import Thinning
 from pooling_swarm.recordings.timeline import Timeline
 from pooling_swarm.recordings.topics import TOPICS
 from pooling_swarm.rules import feels_time, rule_of
 from pooling_swarm.scenario import Scenario, refusal
 from pooling_swarm.studies.comparison.entrants import chosen_rules
-from pooling_swarm.web.single_file import Film
+from pooling_swarm.web.single_file import RecordedPage
 
 _ROUNDS_BETWEEN_VISITS = 30
 
@@ -40,7 +40,7 @@ class Replay:
     detectors: list[Detector]
     warnings: list[str]
     spells: Sequence[Spell] = ()
-    film: Film | None = None
+    page: RecordedPage | None = None
 
     def as_dict(self) -> dict[str, object]:
         return {
@@ -64,13 +64,13 @@ def replay(
     *,
     poses: str | None = None,
     flags: Collection[str] = (),
-    filmed: bool = False,
+    as_page: bool = False,
     progress: Progress = no_progress,
     warn: Callable[[str], object] = lambda warning: None,
 ) -> Replay:
     """`keys` are a scenario's. `rules` are as for `compare`, and by default the scenario's own.
-    The keys named in `flags` were given for this replay alone, so none may go unused. If
-    `filmed`, the first rule is kept as frames for the page."""
+    The keys named in `flags` were given for this replay alone, so none may go unused. With
+    `as_page`, the first rule is kept as frames for the page."""
     warnings: list[str] = []
 
     def note(warning: str) -> None:
@@ -80,7 +80,7 @@ def replay(
 
     truth = read_truth(truth_file) if truth_file else {}
     with recording_of(sources, topics, note, progress, placing_for(keys, poses)) as recording:
-        drawn = {name: keys[name] for name in OF_THE_PAGE if filmed and name in keys}
+        drawn = {name: keys[name] for name in OF_THE_PAGE if as_page and name in keys}
         flags = [name for name in flags if name not in drawn]
         keys = {name: keys[name] for name in keys if name not in drawn}
         check_places(recording, keys, flags, poses, note)
@@ -92,30 +92,28 @@ def replay(
         swarms = sum(not rule_of(each).READS_RECORDS for each in entries.values())
         total, unnamed = recording.counts.total(), recording.subjects['']
         recording.expect(total + len(entries) * unnamed + swarms * (total - unnamed))
-        reader, frames = FrameReader(recording, scenario), dict[str, Frames]()
-        read: Mapping[str, Iterable[Batch]] = {s: reader.batches(s) for s in recording.subjects}
-        if truth or unnamed < total:  # Else no frame need be kept.
-            read = {subject: list(batches) for subject, batches in read.items()}
-            frames = {subject: joined(batches) for subject, batches in read.items()}
-        detectors, turns = assess(recording, read, scenario)
-        reader.report_drops(note)
+        reader = FrameReader(recording, scenario, keep=bool(truth) or unnamed < total)
+        detectors, turns = assess(recording, reader, scenario)
+        frames = reader.finish(note)
         times = {subject: each.times for subject, each in frames.items()}
         spells = spells_in(recording, truth, scenario, times, note) if truth_file else []
         player = _Player(recording, frames, spells, turns, note)
         first = next(iter(entries.values()))
-        film = _film_for(first, recording, drawn) if filmed else None
+        page = _page_for(first, recording, drawn) if as_page else None
         outcomes = [
-            player.play(name, each, film if each is first else None)
+            player.play(name, each, page if each is first else None)
             for name, each in entries.items()
         ]
     start = recording.start / 1e9
-    return Replay(scenario, start, recording.seconds, outcomes, detectors, warnings, spells, film)
+    return Replay(scenario, start, recording.seconds, outcomes, detectors, warnings, spells, page)
 
 
-def _film_for(scenario: Scenario, recording: Recording, drawn: Mapping[str, object]) -> Film:
+def _page_for(
+    scenario: Scenario, recording: Recording, drawn: Mapping[str, object]
+) -> RecordedPage:
     if recording.subjects.keys() - {''} and not rule_of(scenario).READS_RECORDS:
         raise InputError('--out: a page shows subjects under tally, so that must be the first rule')
-    return Film(scenario.replace(**drawn), recording.atlas)
+    return RecordedPage(scenario.replace(**drawn), recording.atlas)
 
 
 @dataclass(frozen=True)
@@ -128,16 +126,16 @@ class _Player:
     turns: Mapping[str, Sequence[float]]
     warn: Callable[[str], object]
 
-    def play(self, name: str, scenario: Scenario, film: Film | None) -> Outcome:
+    def play(self, name: str, scenario: Scenario, page: RecordedPage | None) -> Outcome:
         outcome = Outcome(name, scenario, Timeline(self.recording.seconds, len(scenario.names)))
         observer, answers = self._observer(outcome), dict[tuple[str, float], int]()
-        if film and observer:
-            film_subjects(film, observer, self.recording, scenario)
+        if page and observer:
+            add_subjects(page, observer, self.recording, scenario)
         for subject, moments in self._moments().items():
             if observer and subject:
                 found = [observer.answer_at(subject, moment) for moment in moments]
             else:
-                found = self._play_swarm(outcome, subject, moments, None if observer else film)
+                found = self._play_swarm(outcome, subject, moments, None if observer else page)
             begun = 0
             for moment, answer in zip(moments, found, strict=True):
                 answers[subject, moment], times = answer, self.frames[subject].times
@@ -173,7 +171,7 @@ class _Player:
         return Observer(observations, scenario)
 
     def _play_swarm(
-        self, outcome: Outcome, subject: str, moments: list[float], film: Film | None
+        self, outcome: Outcome, subject: str, moments: list[float], page: RecordedPage | None
     ) -> list[int]:
         """A rule that has only the one question gets a swarm for each subject."""
         scenario, seconds = outcome.scenario, self.recording.seconds
@@ -182,15 +180,17 @@ class _Player:
         if subject and not feels_time(scenario):
             rounds = _ROUNDS_BETWEEN_VISITS / scenario.live.round_rate
             patience = max(rounds, scenario.updating.evidence_interval)
-        playback = Playback(scenario, self.recording, Pace(scenario, seconds, self.turns[subject]))
-        camera = film and Camera(film, playback, scenario, seconds)
+        playback = Playback(
+            scenario, self.recording, Thinning(scenario, seconds, self.turns[subject])
+        )
+        watcher = page and Watcher(page, playback, scenario, seconds)
         if not subject:
             playback.on_change = outcome.note_change
         decisions = playback.play(
             chain.from_iterable(self.recording.about(subject)), moments, patience
         )
-        if camera:  # Once the last readings have settled.
-            camera.shoot(playback.time)
+        if watcher:  # Once the last readings have settled.
+            watcher.add_frame(playback.time)
         outcome.counted += sum(robot.observations for robot in playback.robots.values())
         if not subject:
             outcome.draw_until(seconds)

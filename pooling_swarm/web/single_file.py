@@ -26,7 +26,7 @@ class _Track(list[tuple[int, object]]):
             self.append((number, value))
 
 
-class Film:
+class RecordedPage:
     """Of each frame it keeps only what has changed."""
 
     def __init__(self, scenario: Scenario, atlas: Atlas) -> None:

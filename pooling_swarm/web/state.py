@@ -5,6 +5,7 @@ import json
 import math
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from operator import mul
 from typing import Any
 
@@ -25,6 +26,7 @@ as_text = json.JSONEncoder(allow_nan=False, separators=(',', ':')).encode
 _MOST_PROBLEMS, _MOST_NAMED, _MOST_CHARTED = 100, 5, 8
 # Seconds, for one whose beginning is not known.
 _LONGEST_BLOCK = 1e6
+_BLOCKS_REMEMBERED = 10_000
 
 
 class Items:
@@ -76,10 +78,15 @@ def looks_of(
             row['mean'] = _figure(surveying.quality_range[0] + surveying.span * mean)
             row['rested'] = counts and list(map(mul, counts, shares.values()))
         rows.setdefault(key, row)['blocks'] += [
-            [_time(max(first, last - _LONGEST_BLOCK)), _time(last), [round(n, 2) for n in amounts]]
-            for first, last, amounts in blocks
+            _block(first, last, *n) for first, last, n in blocks
         ]
     return rows
+
+
+@lru_cache(maxsize=_BLOCKS_REMEMBERED)
+def _block(first: float, last: float, *counts: float) -> list[object]:
+    """Most are the same from one frame to the next."""
+    return [_time(max(first, last - _LONGEST_BLOCK)), _time(last), [round(n, 2) for n in counts]]
 
 
 def beliefs_of(frame: Frame) -> Json:

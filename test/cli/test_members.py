@@ -7,7 +7,7 @@ from support.helpers import read_csv
 
 from pooling_swarm import Scenario
 from pooling_swarm.cli import run_command
-from pooling_swarm.cli.members import Bulletin
+from pooling_swarm.cli.members import MemberLog
 from pooling_swarm.cli.view import live_view, render
 from pooling_swarm.protocol.health import Member
 from pooling_swarm.results.frames import Frame
@@ -34,10 +34,10 @@ def test_a_small_terminal_shows_a_hundred_robots_in_turns_and_problems_always():
 
 
 def test_plain_lines_tell_changes_at_once_and_figures_now_and_then():
-    bulletin, ann = Bulletin(), Member('/ann', '', 1.0, None, [])
+    log, ann = MemberLog(), Member('/ann', '', 1.0, None, [])
 
     def lines(now, members, problems=()):
-        return [line.strip() for line in bulletin.lines(frame_of(members, problems), now)]
+        return [line.strip() for line in log.lines(frame_of(members, problems), now)]
 
     assert lines(0, [ann]) == ['/ann: vote -, 1.00 obs/s, agrees -']
     assert lines(1, [ann._replace(rate=2.0)], ['9 live']) == ['problem: 9 live']
@@ -54,7 +54,7 @@ def test_with_no_decision_it_shows_what_the_swarm_and_each_robot_lean_to():
     frame = Frame(7, beliefs, '', why, members=members, leaning='H2', progress=0.45)
     console = Console(record=True, width=80)
     console.print(render(Scenario(), frame, (80, 24)))
-    screen, lines = console.export_text(), '\n'.join(Bulletin().lines(frame, 0))
+    screen, lines = console.export_text(), '\n'.join(MemberLog().lines(frame, 0))
     assert len(screen.splitlines()) <= 24
     assert 'newer evidence contradicts' in screen
     for text in (screen, lines):

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.console import Console
 
 from pooling_swarm import Scenario
-from pooling_swarm.cli.subjects import SubjectBulletin
+from pooling_swarm.cli.subjects import SubjectLog
 from pooling_swarm.cli.view import render
 from pooling_swarm.evidence.verdict import Verdict
 from pooling_swarm.results.frames import Frame, Sighting, Subject
@@ -57,8 +57,8 @@ def test_one_subject_shows_why_and_who_saw_what():
 
 
 def test_plain_lines_tell_a_verdict_only_when_it_changes():
-    bulletin = SubjectBulletin()
+    log = SubjectLog()
     steps = [('answered', CLEAR), ('answered', CLEAR._replace(age=9.0)), ('contested', TORN)]
-    said = [bulletin.lines(frame_of([Subject('gate', *step)]), 0) for step in steps]
+    said = [log.lines(frame_of([Subject('gate', *step)]), 0) for step in steps]
     assert said[:2] == [['  gate: clear; 20 observations by 2 robots, 4 s ago'], []]
     assert said[2][0].startswith('  gate: contested')

@@ -12,7 +12,7 @@ LONGEST_PLAYED_IN_FULL = 600.0
 _SECONDS_BEFORE, _SECONDS_AFTER = 15.0, 60.0
 
 
-class Pace:
+class Thinning:
     """Every round is played around a turn in what the detectors say, and after one in a vote."""
 
     def __init__(self, scenario: Scenario, seconds: float, turns: Sequence[float]) -> None:

@@ -23,29 +23,31 @@ from pooling_swarm.replication.store import Part
 from pooling_swarm.results.frames import Frame, Member, Sighting
 from pooling_swarm.results.problems import Problem
 from pooling_swarm.scenario import Scenario
-from pooling_swarm.web.single_file import Film
+from pooling_swarm.web.single_file import RecordedPage
 
 _MOST_FRAMES, _FEWEST_FRAMES, _FRAMES_TIMES_SUBJECTS = 360, 30, 60_000
 
 
-def moments_of(seconds: float, subjects: int) -> list[float]:
+def _moments(seconds: float, subjects: int) -> list[float]:
     """At most two a second, from the first reading to the last."""
     most = min(max(_FRAMES_TIMES_SUBJECTS // subjects, _FEWEST_FRAMES), _MOST_FRAMES)
     return list(np.linspace(0, seconds, min(math.ceil(2 * seconds), most) + 1).tolist())
 
 
-class Camera:
+class Watcher:
     """Watches the swarm that is played for the one question, as `watch` would."""
 
-    def __init__(self, film: Film, playback: Playback, scenario: Scenario, seconds: float) -> None:
-        self._film, self._playback = film, playback
+    def __init__(
+        self, page: RecordedPage, playback: Playback, scenario: Scenario, seconds: float
+    ) -> None:
+        self._page, self._playback = page, playback
         self._observer = observer = live.Observer(scenario)
         # It is not on the air, where it would change the draws.
         playback.radio.on_send = lambda _, message: observer.receive(message, playback.now)
         for name, address in playback.addresses.items():  # A table's names need not be ROS's.
             writer = playback.robots[address].replica.writer
             observer.replica.merge([Part(writer, NAME, 1, 0, name)], playback.now)
-        self._moments = deque(moments_of(seconds, 1))
+        self._moments = deque(_moments(seconds, 1))
         playback.on_look = self._look
 
     def _look(self, time: float) -> None:
@@ -53,25 +55,27 @@ class Camera:
         if self._moments and self._moments[0] <= time:
             while self._moments and self._moments[0] <= time:
                 self._moments.popleft()
-            self.shoot(time)
+            self.add_frame(time)
 
-    def shoot(self, time: float) -> None:
+    def add_frame(self, time: float) -> None:
         now = self._playback.now
         frame = frame_of(self._observer, now)
         # The radio is not the recording's.
         members = [each._replace(hearing=None, hears=None) for each in frame.members]
-        self._film.add(
+        self._page.add(
             time, replace(frame, members=members), {'': self._observer.sightings('', now)}
         )
 
 
-def film_subjects(film: Film, observer: Observer, recording: Recording, scenario: Scenario) -> None:
+def add_subjects(
+    page: RecordedPage, observer: Observer, recording: Recording, scenario: Scenario
+) -> None:
     """By the verdicts of one who hears every robot."""
     robots, moments = dict(enumerate(recording.robots)), observer.observations.moments
     findings = dict.fromkeys([*recording.atlas.listed, *moments], unseen(scenario))
     due = {subject: float(times[0]) for subject, times in moments.items()}
     fleet, explainer = _Fleet(observer, recording, scenario), Explainer()
-    for now in moments_of(recording.seconds, len(findings)):
+    for now in _moments(recording.seconds, len(findings)):
         sightings: dict[str, list[Sighting]] = {}
         for subject in [each for each in due if due[each] <= now]:
             judgement, times = observer.judgement_at(subject, now), moments[subject]
@@ -89,11 +93,11 @@ def film_subjects(film: Film, observer: Observer, recording: Recording, scenario
             waiting_for='',
             members=explainer.audited(fleet.members(now), robots, scenario),
             subjects=list(subjects.values()),
-            keepout=film.scenario.keepout,
+            keepout=page.scenario.keepout,
             only_subjects=True,
             now=now,
         )
-        film.add(now, frame, sightings)
+        page.add(now, frame, sightings)
 
 
 def _sightings(
