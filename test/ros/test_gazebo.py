@@ -138,7 +138,7 @@ def test_robots_gather_at_the_best_site_round_a_wall_of_the_users_world(
         <include><uri>wall.sdf</uri><pose>0.3 0.52 0.1 0 0 0</pose></include></world></sdf>"""
     )
     flags = ['--world-file', tmp_path / 'lab.sdf', '--robots', 3, '--quality', '0.1,0.9,0.1']
-    flags += ['--swarm', swarm, '--faulty', 0]
+    flags += ['--swarm', swarm, '--faulty', 0, '--risk', 0.2]  # The best is plain to see.
     process = fork('run', 'sites', *RUN[2:], *flags, env=os.environ | {'ROS_DOMAIN_ID': '0'})
     tracks = [probe.heard(f'{swarm}/robot_{slot}/odom', Odometry, 100) for slot in range(3)]
     floors = probe.heard(f'{swarm}/floor', MarkerArray)
