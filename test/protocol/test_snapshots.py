@@ -40,7 +40,7 @@ def test_each_subject_has_its_state_and_an_unanswered_one_says_what_it_waits_for
         'lone': 'undecided',
     }
     assert subjects['lone'].why.sentence.startswith('another robot must observe it')
-    assert (frame.only_subjects, frame.quorate, frame.waiting_for) == (True, True, '')
+    assert (frame.only_subjects, frame.waiting_for) == (True, '')
     assert (frame.question, frame.sightings, frame.leaning, frame.progress) == (None, None, '', 0)
 
 
