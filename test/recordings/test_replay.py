@@ -83,14 +83,21 @@ def test_a_detector_is_known_by_its_rate_its_agreement_and_its_errors(replay):
 
 
 def test_robots_that_never_look_together_are_judged_by_the_last_visits_of_the_others(replay):
-    def visit(number, apart):
-        robot = number % 4
-        return apart * number, f'/r{robot}/observation', 'KeyValue', ('door', NAMES[robot != 3])
+    def agreement(apart):
+        readings = [
+            (
+                apart * n + tick / 30,
+                f'/r{n % 4}/observation',
+                'KeyValue',
+                ('door', NAMES[n % 4 < 3]),
+            )
+            for n in range(12)
+            for tick in range(90)
+        ]
+        return column(replay(readings), 'agreement')
 
-    crowd = [(time, '/r0/observation', 'KeyValue', ('hall', 'clear')) for time in range(400)]
-    result = replay([*crowd, *(visit(n, 30) for n in range(12))])
-    assert column(result, 'agreement') == [1, 1, 1, 0]
-    assert column(replay([visit(n, 900) for n in range(12)]), 'agreement') == [None] * 4
+    assert agreement(30) == [1, 1, 1, 0]
+    assert agreement(900) == [None] * 4
 
 
 def test_the_figures_do_not_depend_on_how_much_is_read_at_once(replay, monkeypatch):
