@@ -21,7 +21,6 @@ class _Debt:
     since: int
     #: Whether one send will do, since something else mends its loss.
     once: bool
-    number: int
     #: How often its value has been sent, and each piece that is owed.
     sends: int = 0
     pieces: dict[int, int] = field(default_factory=dict)
@@ -51,7 +50,7 @@ class Outbox:
         """A record that is in two queues stays in the first."""
         debt = self._debts.get(key)
         if debt is None:
-            debt = self._debts[key] = _Debt(queue, worth, self._messages, once, len(self._debts))
+            debt = self._debts[key] = _Debt(queue, worth, self._messages, once)
         else:
             before, debt.queue = (
                 debt.queue,
@@ -114,7 +113,8 @@ class Outbox:
                     continue
                 rank = debt.worth * (1 + (self._messages - debt.since) / _MESSAGES_TO_DOUBLE)
                 # Neighbours break ties differently, or they would all pass on the same records.
-                ranked.append((rank, hash((rank, key[0], self._salt, debt.number)), key))
+                # A writer's go together, so a newcomer learns evenly of every subject.
+                ranked.append((rank, hash((debt.since, key[0], self._salt)), key))
             if ranked:
                 queues[queue] = [key for _, _, key in sorted(ranked, key=itemgetter(0, 1))]
         return queues

@@ -83,6 +83,17 @@ def test_in_packets_a_cut_link_shows_in_about_half_a_minute_whenever_the_last_ne
     assert {one.name: one.hears for one in frame().members}['/robot_1'] == ['/robot_2']
 
 
+def test_in_packets_a_late_listener_learns_whom_a_quiet_robot_hears():
+    fleet = Fleet(link='topics')
+    fleet.wait(35)
+    fleet.look(1, 'door', 'clear')
+    fleet.wait(5)
+    fleet.attach('observer', observer := Observer(fleet.scenario))
+    fleet.wait(35)
+    hears = {one.name: one.hears for one in frame_of(observer, fleet.now).members}
+    assert hears['/robot_1'] == ['/robot_0', '/robot_2']
+
+
 def test_a_silent_robot_says_so_once():
     fleet = Fleet()
     fleet.show({'': 'clear'})

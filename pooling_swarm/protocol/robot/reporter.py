@@ -40,7 +40,6 @@ class Reporter:
         self._looked = self._written = self._listed = -math.inf
         #: The last report, as it was before it was fitted to a packet.
         self._last: Report | None = None
-        self._last_neighbours: Neighbours | None = None
 
     def note(self, log_likelihood: Floats | None, now: float) -> None:
         """A reading, with what it says of the question itself."""
@@ -67,8 +66,7 @@ class Reporter:
         )
         if self._is_news(report, now):
             self._last, self._written = report, now
-            if report.neighbours:
-                self._last_neighbours, self._listed = report.neighbours, now
+            self._listed = now if report.neighbours else self._listed
             self._robot.replica.write(REPORT, self._fitted(report), now)
 
     def problems(self, now: float) -> list[Problem]:
@@ -95,12 +93,13 @@ class Reporter:
         return problems
 
     def _is_news(self, report: Report, now: float) -> bool:
+        """Against the last alone, since that is all that a peer is sure to get."""
         last = self._last
         if not last or _gist(report) != _gist(last):
             return True
         if report.problems != last.problems and now - self._written >= _SECONDS_FOR_DETAILS:
             return True
-        changed = report.neighbours not in (None, self._last_neighbours)
+        changed = report.neighbours not in (None, last.neighbours)
         return changed and now - self._listed >= _SECONDS_FOR_DETAILS
 
     def _to_pass_on(self, now: float) -> tuple[tuple[str, ...], ...]:
