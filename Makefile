@@ -49,8 +49,8 @@ ROS_FREE_TESTS := $(BIN)/python -m pytest --ignore test/ros --numprocesses auto 
 quick: lint
 	$(ROS_FREE_TESTS) -m 'not slow'
 
-# The ROS tests mostly wait, so several run at a time. Each worker has a private network.
-ROS_TESTS := -m pytest test/ros --numprocesses 3 --dist worksteal
+# The ROS tests mostly wait, so six run at a time, the longest first. Each has a private network.
+ROS_TESTS := -m pytest test/ros --numprocesses 6 --dist load --maxschedchunk 1
 
 # Where Gazebo cannot be installed its tests skip, and in CI they fail.
 test: lint system-tools

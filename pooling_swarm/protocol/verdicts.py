@@ -31,6 +31,8 @@ Blocks = list[list[float]]
 # bounds their share of the processor. A burst may run ahead of the clock, a slice at a time.
 _SECONDS_A_BLOCK, _BLOCKS_OF_OVERHEAD, _FOR_AN_ANSWER, _FOR_A_FINDING = 2e-4, 30, 5, 10
 _SECONDS_BOOKED_AHEAD, _SECONDS_A_SLICE = 60.0, 2.0
+# The next reading may need a few more blocks than the last.
+_WITH_A_MARGIN = 1.25
 # So many subjects keep their blocks between readings.
 _MOST_AT_HAND = 50
 # The interval of a robot with real sensors that was told nothing else.
@@ -66,7 +68,7 @@ class _Subject:
     due: float = math.inf
     #: Before this it is not read again, unless somebody asks.
     rests_until: float = -math.inf
-    #: When the oldest block that the answer rested on began.
+    #: How far back the answer is likely to need blocks.
     reach: float = -math.inf
     finding: Finding | None = None
 
@@ -183,7 +185,8 @@ class Verdicts:
         if judgement.answer != subject.answer:
             subject.answer, subject.ever_answered, subject.finding = judgement.answer, True, None
         if judgement.answer != NO_ANSWER:
-            subject.reach = judgement.reading.blocks[judgement.settle() - 1][FIRST]
+            likely = judgement.reading.blocks[: int(_WITH_A_MARGIN * judgement.settle())]
+            subject.reach = likely[-1][FIRST]
         subject.changed, subject.due, self._stale[name] = False, judgement.due, None
         self._urgent.pop(name, None)
         self._open.pop(name, None)
