@@ -143,3 +143,8 @@ def test_one_robot_cannot_block_an_answer_that_others_keep_confirming():
 def test_the_standing_answer_needs_less_evidence_than_a_new_one():
     swarm = [looks([1] * 4)] * 3
     assert [judge(swarm, standing=standing).answer for standing in (-1, 0, 1)] == [-1, -1, 1]
+
+
+def test_a_fast_objector_that_has_once_agreed_cannot_block_an_answer_either():
+    swarm = [*[looks([1] * 60)] * 4, looks([0] * 300 + [1] + [0] * 5, every=0.2)]
+    assert judge(swarm).answer == 1

@@ -292,3 +292,14 @@ def test_unless_sensors_are_alike_a_lead_is_taken_within_each_robot_and_weighted
     needs = [measurements_needed(lead + TOLERANCE, variance) for lead in (0.125, 0.1875)]
     expected = (np.array([max(needs), *needs]) / (25, 20, 25)) ** 4
     assert weights / weights.sum() == pytest.approx(expected / expected.sum())
+
+
+def test_a_robot_with_no_pair_is_not_among_those_that_might_be_left_out():
+    """Only by leaving out the objector is there any wealth, and it is one of three."""
+    gains = bounded_gain(STAKES, 0.5 + TOLERANCE) * 40, bounded_gain(STAKES, TOLERANCE - 1) * 99
+    wealth = SHARES @ (0.9 * np.exp(sum(gains)) + 0.1 / 3 * np.exp(gains[0]))
+    blocks = [measured(0, n, h, 40, 0.25 + h / 2) for n, h in np.ndindex(2, 2)]
+    blocks += [measured(0, 2, 0, 99, 1), measured(0, 2, 1, 99, 0), measured(0, 3, 1, 9, 1)]
+    for bar, answer in ((wealth * 0.999, 1), (wealth * 1.001, -1)):
+        stated = terms(measures=True, sensors_alike=False)._replace(risk=2 / bar)
+        assert Judgement(blocks, 4, 1, stated, TOLERANCE, 0.0).answer == answer

@@ -62,3 +62,7 @@ def test_the_nearest_rival_is_nearest_to_its_own_bound():
     # A thing may be missed nine times for each find, and mistaken for another only once.
     keys = {'absent': 'H3', 'recall': 0.1, 'false_alarm': 0.05, 'detector_error': 0.5}
     assert sample((50, 10, 20), **keys).rival == 1
+
+
+def test_a_change_that_only_the_newer_half_shows_is_found():
+    assert sample((7, 6), (27, 10), (16, 34)).spans_a_change

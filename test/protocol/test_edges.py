@@ -181,3 +181,17 @@ def test_a_rule_that_makes_no_belief_of_a_pool_leaves_the_robot_as_it_was():
     me.hear(1, row=(math.nan, 0))
     me.round()
     assert (me.robot.belief, me.status()['dropped']) == ((0.5, 0.5), {'no belief': 1})
+
+
+def test_the_terms_of_a_text_end_in_whether_sensors_are_real():
+    me = Gossiper()
+    version, terms, kind, _ = json.loads(me.robot.encode(me.robot.opinion(me.now)))
+    assert (version, kind) == (3, 'Opinion')
+    assert re.fullmatch('tally/gossip/[0-9a-f]{8}/real', terms)
+
+
+def test_past_the_most_writers_only_those_that_are_known_are_taken_in(monkeypatch):
+    monkeypatch.setattr('pooling_swarm.protocol.replica._MOST_WRITERS', 3)
+    me = Gossiper()
+    me.hear(1, evidence(7, [0], 'a'), evidence(8, [0], 'b'), evidence(7, [0], 'c'))
+    assert set(me.robot.verdicts(me.now)) == {'a', 'c'}

@@ -258,3 +258,12 @@ def test_late_word_that_a_robot_ran_beside_its_successor_makes_them_two_witnesse
         observer.receive(word(1, serial, *parts, uptime=9999), serial)
         witnesses.append(frame_of(observer, serial).subjects[0].verdict.witnesses)
     assert witnesses == [1, 2]
+
+
+@pytest.mark.parametrize(('hearing', 'votes'), [([0], 1), ([0, 100], 1), ([0, 0], 0)])
+def test_a_gossiping_robot_that_hears_nothing_is_deaf_unless_it_is_alone(hearing, votes):
+    observer = Observer(deployed())
+    for writer, each in enumerate(hearing):
+        observer.receive(word(writer, 1, belief=(1, 0), hearing=each), 0)
+    observer.on_heartbeat(0)
+    assert observer.status(0)['votes']['clear'] == votes

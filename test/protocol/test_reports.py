@@ -73,7 +73,9 @@ def test_a_detector_is_silent_after_three_of_its_longest_recent_waits(times, key
     assert about(alice, patience + 1, 'silent') == [f'is silent: no evidence for {patience + 1} s']
 
 
-@pytest.mark.parametrize(('period', 'lasting', 'interval'), [(1.1, 3.3, 7), (0.04, 0.12, 0.3)])
+@pytest.mark.parametrize(
+    ('period', 'lasting', 'interval'), [(1.1, 3.3, 7), (0.2, 0.6, 2), (0.04, 0.12, 0.3)]
+)
 def test_errors_that_persist_are_cured_by_twice_their_length(period, lasting, interval):
     states = (['H1'] * 9 + ['H2'] * 3) * 2 + ['H1']
     times = [period * n for n in range(len(states))]
@@ -319,3 +321,24 @@ def test_a_detector_is_not_silent_while_no_place_is_in_view(tmp_path):
     alice.on_evidence('H1', 20)
     assert (alice.observations, about(alice, 30, 'silent')) == (1, [])
     assert about(alice, 31, 'silent') == ['is silent: no evidence for 11 s']
+
+
+def test_a_gossiping_robots_status_counts_its_rounds_since_the_last_reset():
+    me = Gossiper()
+    me.run(1)
+    assert me.status()['round'] == 8
+    me.robot.reset(me.now)
+    assert me.status()['round'] == 0
+
+
+@pytest.mark.parametrize(('keys', 'size'), [({}, 7), ({'robots': 3}, 3)])
+def test_a_robot_takes_its_coordinators_size_unless_it_was_told_its_own(keys, size):
+    alice = robot(**keys)
+    alice.receive(heartbeat(robots=7), 0)
+    assert alice.size == size
+
+
+def test_a_class_that_is_not_listed_gets_at_most_half_of_the_lowest_score():
+    alice = robot(hypotheses=3, max_likelihood_ratio=100)
+    alice.on_classes([('H1', 0.4), ('H2', 0.1)], 0)
+    assert alice.belief == pytest.approx([8 / 11, 2 / 11, 1 / 11])
