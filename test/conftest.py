@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import subprocess
@@ -16,6 +17,8 @@ settings.load_profile('quick')
 os.environ.pop('ROS_DOMAIN_ID', None)
 # A shell makes a background job ignore Ctrl-C, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# As the command does. Records form no cycles, and pytest's own objects make each search longer.
+gc.set_threshold(50_000)
 
 
 @pytest.fixture

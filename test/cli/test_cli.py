@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
-from support.helpers import COMMAND, cli, cli_json, is_gone, read_csv, wait_for
+from support.helpers import COMMAND, cli, command_json, is_gone, read_csv, wait_for
 
 from pooling_swarm.cli import COMMANDS, run_command
 from pooling_swarm.scenario import standard_keys
@@ -29,14 +29,16 @@ def test_simulate_reports_a_summary_that_its_own_scenario_repeats(tmp_path):
     assert set(summary['scenario']) == set(standard_keys())
     assert summary['correct'] + summary['wrong'] + summary['none'] == 100
     (tmp_path / 'again.yaml').write_text(json.dumps(summary['scenario']))
-    assert cli_json('simulate', tmp_path / 'again.yaml', '--runs', 100) == summary
+    assert command_json('simulate', tmp_path / 'again.yaml', '--runs', 100) == summary
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize('faults', [[], ['--message-loss', 0.2]])
 def test_the_trace_ends_where_the_first_run_does(tmp_path, faults):
     files = ['--trace', tmp_path / 'trace.csv', '--out', tmp_path / 'runs.csv']
-    first = cli_json('simulate', 'paper', '--robots', 6, '--runs', 3, *files, *faults)['first_run']
+    first = command_json('simulate', 'paper', '--robots', 6, '--runs', 3, *files, *faults)[
+        'first_run'
+    ]
     trace = pd.read_csv(tmp_path / 'trace.csv')
     assert len(trace) == 6 * (first['rounds'] + 1)
     assert trace[['P(H1)', 'P(H2)']].tail(6).to_numpy() == pytest.approx(np.array(first['beliefs']))
@@ -58,7 +60,7 @@ def test_progress_shows_on_a_terminal_and_leaves_the_results_alone(start):
 
 
 def test_a_name_that_looks_like_a_formula_stays_text(tmp_path):
-    cli_json('simulate', '--hypotheses', '=1+1,b', '--runs', 1, '--out', tmp_path / 'runs.csv')
+    command_json('simulate', '--hypotheses', '=1+1,b', '--runs', 1, '--out', tmp_path / 'runs.csv')
     assert read_csv(tmp_path / 'runs.csv')[0]['decision'] == "'=1+1"
 
 

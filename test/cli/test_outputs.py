@@ -6,7 +6,7 @@ import resource
 import signal
 
 import pytest
-from support.helpers import cli, cli_json
+from support.helpers import cli, cli_json, command_json
 
 from pooling_swarm.cli import run_command
 
@@ -118,7 +118,7 @@ def test_a_full_disk_leaves_a_sweep_with_whole_rows_to_go_on_from(written, tmp_p
     path, whole = tmp_path / 'f.csv', written['sweep']
     assert cli(*WRITERS['sweep'], path, **with_room_for(len(whole) - 50)).returncode == 1
     assert path.read_bytes() == b''.join(whole.splitlines(keepends=True)[:-1])
-    cli_json(*WRITERS['sweep'], path)
+    command_json(*WRITERS['sweep'], path)
     assert path.read_bytes() == whole
 
 

@@ -1,14 +1,17 @@
 """The compiled engine never gives a stale result, and says plainly what it cannot compile."""
 
+import importlib.util
 import os
+import sys
+from collections import namedtuple
 
 import numpy as np
 import pytest
-from support.helpers import cli, cli_json, compiled_cli_json, require_module
+from support.helpers import cli, cli_json, command_json, require_module
 
 import pooling_swarm as ps
 from pooling_swarm.engine.compiled import interpreter
-from pooling_swarm.engine.compiled.compiler import kernel_digest
+from pooling_swarm.engine.compiled.compiler import kernel_digest, runs_player
 from pooling_swarm.engine.compiled.reach import reach
 from pooling_swarm.engine.workers.batch import Batch
 from pooling_swarm.engine.workers.local import local_workers
@@ -20,6 +23,16 @@ def pool(rows, member, draw, settings, out):
         out[h] = {} * (rows[0, h] + rows[1, h] + rows[2, h])
     settle(out)
 """
+TINY = """
+import numpy as np
+W = np.loadtxt("w.txt", ndmin=1)
+def pool(rows):
+    print("weighed", W[0] * rows[0])
+    return W[0] * rows[0]
+def play_runs(swarm, scene):
+    return pool(swarm.rows)
+"""
+Record = namedtuple('Record', 'rows')
 RUNS = ['paper', '--robots', 10, '--seed', 1, '--runs', 20]
 
 
@@ -52,30 +65,50 @@ def test_the_digest_follows_whatever_the_code_reads(source):
     assert digest(source.format(1)) != digest(source.format(2))
 
 
-@pytest.mark.slow
-def test_new_weights_in_a_file_and_a_damaged_cache_are_both_compiled_again(tmp_path):
+@pytest.fixture
+def tiny(tmp_path, monkeypatch):
+    """Plays a kernel that compiles at once. It is loaded anew each time, as by a new process."""
     require_module('numba')
-    rule = 'W = np.loadtxt("w.txt", ndmin=1)' + POOL.format('W[0]')
-    where = own(tmp_path, rule, NUMBA_CACHE_DIR=str(tmp_path / 'cache'))
+    (tmp_path / 'tiny.py').write_text(TINY)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr('numba.config.CACHE_DIR', str(tmp_path / 'cache'))
 
-    def agrees(weight):
+    def tiny(weight):
         (tmp_path / 'w.txt').write_text(str(weight))
-        ours = cli_json('simulate', *RUNS, '--rule', 'mine', **where)['mean_rounds']
-        return ours == cli_json('simulate', *RUNS, '--weight', weight)['mean_rounds']
+        spec = importlib.util.spec_from_file_location('tiny', tmp_path / 'tiny.py')
+        kernel = importlib.util.module_from_spec(spec)
+        monkeypatch.setitem(sys.modules, 'tiny', kernel)
+        spec.loader.exec_module(kernel)
+        return runs_player(kernel)(Record(np.ones(1)), Record(np.ones(1)))
 
-    assert agrees(0.4)
-    assert agrees(0.5)
-    for suffix, kept in (('nbc', 100), ('nbi', 0)):
-        for path in (damaged := list((tmp_path / 'cache').rglob(f'*.{suffix}'))):
-            path.write_bytes(path.read_bytes()[:kept])
-        assert damaged
-        assert agrees(0.5)
+    return tiny
+
+
+def test_new_weights_in_a_file_are_compiled_again_and_old_ones_are_not(tiny, tmp_path):
+    assert [tiny(4), tiny(5)] == [4, 5]
+    cached = {path: path.stat().st_ino for path in tmp_path.rglob('*.nbc')}
+    assert (tiny(4), len(cached)) == (4, 2)
+    assert {path: path.stat().st_ino for path in tmp_path.rglob('*.nbc')} == cached
+
+
+@pytest.mark.parametrize(('suffix', 'kept'), [('nbc', 100), ('nbi', 0)])
+def test_a_damaged_cache_is_compiled_again(tiny, tmp_path, suffix, kept):
+    tiny(4)
+    (path,) = tmp_path.rglob(f'*.{suffix}')
+    path.write_bytes(path.read_bytes()[:kept])
+    assert tiny(4) == 4
+
+
+def test_a_compiled_rule_may_print(tiny, capsys):
+    tiny(4)
+    assert capsys.readouterr().out == 'weighed 4.0\n'
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures('compiled')
 def test_it_runs_with_the_compiler_turned_off():
     plain = cli_json('simulate', *RUNS, env=os.environ | {'NUMBA_DISABLE_JIT': '1'})
-    assert plain == compiled_cli_json('simulate', *RUNS)
+    assert plain == command_json('simulate', *RUNS)
 
 
 @pytest.mark.slow
@@ -140,13 +173,6 @@ def test_more_hypotheses_and_a_fixed_length_share_their_machine_code():
     changes = {'hypotheses': 3}, {'hypotheses': 4}, {'hypotheses': 9, 'fixed_length': True}
     scenarios = [ps.Scenario.load('paper', **keys) for keys in changes]
     assert len({kernel_digest(each, all_seeing=False, generic=False) for each in scenarios}) == 1
-
-
-@pytest.mark.slow
-def test_a_compiled_rule_may_print(tmp_path):
-    require_module('numba')
-    where = own(tmp_path, POOL.format(0.5) + '    print("drew", draw)\n')
-    assert 'drew 0.' in cli('simulate', *RUNS, '--rule', 'mine', **where).stdout
 
 
 @pytest.mark.parametrize(

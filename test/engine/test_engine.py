@@ -10,7 +10,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import stats
-from support.helpers import ROOT, cli_json, compiled_cli_json, read_csv, require_module
+from support.helpers import (
+    ROOT,
+    cli_json,
+    command_json,
+    compiled_cli_json,
+    read_csv,
+    require_module,
+)
 
 import pooling_swarm as ps
 from pooling_swarm.engine.replay import replay
@@ -153,12 +160,13 @@ def test_a_run_does_not_depend_on_runs_or_jobs():
 
 @pytest.mark.parametrize('hypotheses', [2, 6])
 @pytest.mark.slow
+@pytest.mark.usefixtures('compiled')
 def test_without_numba_every_bit_is_the_same(hypotheses, tmp_path):
     require_module('numba')
     (tmp_path / 'numba.py').write_text('raise ImportError')
     flags = f'--hypotheses {hypotheses} --noise 0.2 --pools-per-round 4 --runs 5 --seed {2**63 - 1}'
     arguments = ['simulate', 'paper', *flags.split()]
-    assert cli_json(*arguments, cwd=tmp_path) == compiled_cli_json(*arguments)
+    assert cli_json(*arguments, cwd=tmp_path) == command_json(*arguments)
 
 
 def installed_in(folder, **options):
@@ -176,7 +184,7 @@ def test_editing_a_rule_changes_the_result_despite_the_cache(tmp_path):
     rule = copy / 'rules' / 'sprod.py'
     rule.write_text(rule.read_text().replace('1 / len(rows)', '1.50 / len(rows)'))
     after = compiled_cli_json(*arguments, cwd=tmp_path)['mean_rounds']
-    assert before != after == cli_json(*arguments, '--weight', 0.5)['mean_rounds']
+    assert before != after == command_json(*arguments, '--weight', 0.5)['mean_rounds']
 
 
 @pytest.mark.slow

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import special, stats
-from support.helpers import cli_json, read_csv
+from support.helpers import command_json, read_csv
 
 import pooling_swarm as ps
 from pooling_swarm import Scenario
@@ -160,7 +160,7 @@ def test_a_sweep_over_lists_of_priors_reads_back(tmp_path):
 def test_the_command_writes_a_row_a_round_and_a_row_a_run(tmp_path):
     flags = '--robots 5 --pools-per-round 0 --evidence-rate 1 --hypotheses =a,b --rounds 7 --runs 3'
     series, table = tmp_path / 'series.csv', tmp_path / 'runs.csv'
-    summary = cli_json('simulate', *flags.split(), '--series', series, '--out', table)
+    summary = command_json('simulate', *flags.split(), '--series', series, '--out', table)
     assert (summary['runs'], summary['first_run']['rounds'], summary['time_right']) == (3, 7, 6 / 7)
     frame = pd.read_csv(series)
     assert (frame['round'].tolist(), set(frame['truth'])) == (list(range(1, 8)), {"'=a"})

@@ -8,10 +8,9 @@ import pandas as pd
 import pytest
 import yaml
 from PIL import Image
-from support.helpers import ROOT, read_csv
+from support.helpers import ROOT, command_json, read_csv
 
 import pooling_swarm as ps
-from pooling_swarm.cli import run_command
 from pooling_swarm.studies.reading import read_table
 
 RELEASED = ROOT / 'test' / 'data' / 'released'
@@ -21,13 +20,12 @@ TUNED = {'robots': 10, 'seed': 4, 'pool_size': 10, 'weight': 0.105, 'noise': 0.1
 
 
 @pytest.fixture
-def command(capsys, tmp_path, monkeypatch):
+def command(tmp_path, monkeypatch):
     """Runs a command line in an empty folder, and returns its JSON."""
     monkeypatch.chdir(tmp_path)
 
     def command(line, *paths):
-        assert run_command([*shlex.split(line), *map(str, paths), '--json']) == 0
-        return json.loads(capsys.readouterr().out)
+        return command_json(*shlex.split(line), *paths)
 
     return command
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 from scipy import stats
-from support.helpers import cli, cli_json, read_csv, require_module
+from support.helpers import cli, command_json, read_csv, require_module
 
 import pooling_swarm as ps
 from pooling_swarm import Scenario
@@ -43,7 +43,7 @@ def test_compare_gives_each_rule_its_own_simulation_and_shows_the_limit(tmp_path
     keys = {'robots': 10, 'evidence_rate': 0.05, 'seed': 2}
     flags = [f'--{name}={value}' for name, value in keys.items()]
     rules = 'sprod, sprod:weight=0.5,ledger'
-    result = cli_json('compare', *flags, '--rules', rules, '--runs', 2000, '--out', tmp_path)
+    result = command_json('compare', *flags, '--rules', rules, '--runs', 2000, '--out', tmp_path)
     rows = {row['name']: row for row in result['rules']}
     assert [row['name'] for row in read_csv(tmp_path / 'compare.csv')] == list(rows)
     assert (tmp_path / 'compare.png').read_bytes().startswith(b'\x89PNG')
@@ -82,7 +82,9 @@ def test_a_curve_follows_the_gamblers_ruin():
 def test_a_rule_cannot_qualify_by_staying_undecided():
     # In five rounds a lead of 5 is all but never wrong, and is reached in a third of the runs.
     hurried = GAMBLER.replace(max_rounds=5)
-    result = cli_json('compare', *flags(hurried), '--rules=sprod:weight=auto', '--max-wrong=0.04')
+    result = command_json(
+        'compare', *flags(hurried), '--rules=sprod:weight=auto', '--max-wrong=0.04'
+    )
     for row in result['rules']:
         assert row['mean_rounds'] is None
         assert row['wrong_upper_bound'] > 0.1
@@ -124,18 +126,15 @@ def test_more_cores_change_nothing(tuned_swarm):
     assert [each.as_dict() for each in again] == [each.as_dict() for each in tuned_swarm]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize('command', ['compare', 'tune'])
-def test_runs_that_no_consensus_ends_are_refused(command):
-    result = cli(command, '--change-every=50')
-    assert result.returncode == 2
-    assert 'no time to a consensus' in result.stderr
+def test_runs_that_no_consensus_ends_are_refused(refusal, command):
+    assert 'no time to a consensus' in refusal(command, '--change-every=50')
 
 
 @pytest.mark.slow
 def test_unstated_noise_is_not_taken_to_be_none():
     keys = ['--robots=1', '--pools-per-round=0', '--evidence-rate=1', '--alpha=0.2', '--seed=1']
-    result = cli_json('compare', *keys, '--rules=sprod:weight=auto', '--max-wrong=0.04')
+    result = command_json('compare', *keys, '--rules=sprod:weight=auto', '--max-wrong=0.04')
     assert result['rules'][0]['mean_rounds'] == pytest.approx(ruin(3)[1], rel=0.03)
     assert 'taken to be alpha' in result['notes'][0]
 

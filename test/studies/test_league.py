@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from support.helpers import cli, cli_json, read_csv, require_module
+from support.helpers import cli_json, command_json, read_csv, require_module
 
 import pooling_swarm as ps
 from pooling_swarm.rules import RULES
@@ -23,7 +23,7 @@ SMALL = ['league', '--rules', RULE, '--problems', 'noisy,stuck', '--max-wrong', 
 def played(tmp_path_factory):
     require_module('numba')
     folder = tmp_path_factory.mktemp('league')
-    return folder, cli_json(*SMALL, '--out', folder)['cells']
+    return folder, command_json(*SMALL, '--out', folder)['cells']
 
 
 @pytest.mark.slow
@@ -50,7 +50,7 @@ def test_a_league_plays_only_the_cells_that_are_missing_or_damaged(played, tmp_p
     missing.unlink()
     damaged.write_text('{"problem": "no')
     inodes = [each.stat().st_ino for each in kept]
-    cli_json(*SMALL, '--out', folder, '--jobs', 1)
+    command_json(*SMALL, '--out', folder, '--jobs', 1)
     assert [each.stat().st_ino for each in kept] == inodes
     assert (folder / 'league.csv').read_bytes() == (played[0] / 'league.csv').read_bytes()
 
@@ -58,7 +58,7 @@ def test_a_league_plays_only_the_cells_that_are_missing_or_damaged(played, tmp_p
 @pytest.mark.slow
 def test_the_cells_of_another_league_are_not_taken_for_its_own(played, tmp_path):
     folder = shutil.copytree(played[0], tmp_path / 'again')
-    stricter = cli_json(*SMALL, '--out', folder, '--problems', 'noisy', '--max-wrong', 0.02)
+    stricter = command_json(*SMALL, '--out', folder, '--problems', 'noisy', '--max-wrong', 0.02)
     assert stricter['cells'][0]['mean_rounds'] > played[1][0]['mean_rounds']
 
 
@@ -109,11 +109,10 @@ def test_rules_rank_by_the_problems_that_they_solve_and_then_by_speed():
     ]
 
 
-@pytest.mark.slow
-def test_an_unknown_problem_and_a_foreign_file_are_refused_before_any_run(tmp_path):
-    assert 'there are noisy, ' in cli('league', '--out', tmp_path, '--problems', 'nosy').stderr
+def test_an_unknown_problem_and_a_foreign_file_are_refused_before_any_run(refusal, tmp_path):
+    assert 'there are noisy, ' in refusal('league', '--out', tmp_path, '--problems', 'nosy')
     (tmp_path / 'league.csv').write_text('my,notes\n')
-    assert 'not a league table' in cli(*SMALL, '--out', tmp_path).stderr
+    assert 'not a league table' in refusal(*SMALL, '--out', tmp_path)
     assert not list((tmp_path / 'cells').iterdir())
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support.helpers import cli_json, read_csv
+from support.helpers import command_json, read_csv
 
 from pooling_swarm import Scenario, simulate
 from pooling_swarm.rules import RULES
@@ -70,7 +70,7 @@ def test_the_verdicts_on_bayes_bots_follow_the_runs():
 @pytest.mark.slow
 @pytest.mark.parametrize('name', ['ebert', 'crosscombe'])
 def test_one_command_writes_every_run_a_figure_and_the_verdicts(name, tmp_path):
-    result = cli_json('reproduce', name, '--out', tmp_path, '--runs', 1, '--jobs', 1)
+    result = command_json('reproduce', name, '--out', tmp_path, '--runs', 1, '--jobs', 1)
     assert len(read_csv(tmp_path / f'{name}.csv')) == result['points']
     report = (tmp_path / f'{name}.md').read_text()
     assert all(f'| {each["claim"]} |' in report for each in result['claims'])

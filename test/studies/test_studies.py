@@ -1,7 +1,8 @@
 import pytest
-from support.helpers import cli, cli_json, read_csv, require_module
+from support.helpers import command_json, read_csv, require_module
 
 import pooling_swarm as ps
+from pooling_swarm.cli import run_command
 from pooling_swarm.engine.workers.local import Workers, local_workers
 from pooling_swarm.studies.published.paper import STUDY
 from pooling_swarm.studies.published.paper.claims import judge_curves
@@ -64,7 +65,7 @@ def test_fewer_runs_of_a_point_are_read_from_those_already_played():
 @pytest.mark.slow
 def test_reproduce_writes_figures_data_and_verdicts(tmp_path):
     require_module('numba')
-    result = cli_json('reproduce', '--out', tmp_path, '--runs', 50)
+    result = command_json('reproduce', '--out', tmp_path, '--runs', 50)
     STUDY.check_folder(tmp_path)  # It may write there again.
     for number in range(1, 6):
         assert (tmp_path / f'figure{number}.png').read_bytes().startswith(b'\x89PNG')
@@ -103,7 +104,7 @@ def test_reproduce_writes_figures_data_and_verdicts(tmp_path):
 def test_tune_keeps_its_promise_on_new_seeds(tmp_path):
     require_module('numba')
     out = tmp_path / 'tuned.yaml'
-    result = cli_json(
+    result = command_json(
         'tune', 'paper', '--robots', 10, '--max-wrong', 0.01, '--seed', 1, '--out', out
     )
     chosen = ps.Scenario.load(out)
@@ -118,10 +119,10 @@ def test_tune_keeps_its_promise_on_new_seeds(tmp_path):
 
 
 @pytest.mark.slow
-def test_tune_says_when_nothing_qualifies(tmp_path):
+def test_tune_says_when_nothing_qualifies(tmp_path, capsys):
     require_module('numba')
     hopeless = ['tune', '--robots', '10', '--noise', '0.5', '--max-rounds', '200']
-    result = cli(*hopeless, '--out', tmp_path / 'tuned.yaml')
-    assert (result.returncode, result.stderr) == (0, '')
-    assert result.stdout.startswith('None of')
+    assert run_command([*hopeless, '--out', str(tmp_path / 'tuned.yaml')]) == 0
+    out, err = capsys.readouterr()
+    assert (out.startswith('None of'), err) == (True, '')
     assert not list(tmp_path.iterdir())

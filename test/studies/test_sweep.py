@@ -6,7 +6,7 @@ import sys
 
 import pandas as pd
 import pytest
-from support.helpers import COMMAND, cli, cli_json, require_module, wait_for
+from support.helpers import COMMAND, cli, command_json, require_module, wait_for
 
 import pooling_swarm as ps
 
@@ -155,8 +155,8 @@ def test_a_killed_sweep_resumes_with_the_files_seed(start, tmp_path):
     process.kill()
     process.wait()
     assert rows_in(broken) < 40
-    seed = cli_json(*LONG, '--out', broken)['seed']
-    cli_json(*LONG, '--out', unbroken, '--seed', seed)
+    seed = command_json(*LONG, '--out', broken)['seed']
+    command_json(*LONG, '--out', unbroken, '--seed', seed)
     assert broken.read_bytes() == unbroken.read_bytes()
 
 
@@ -182,7 +182,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(start, tmp_path):
     workers[0].kill()
     assert rows_in(remote) < 40
     assert process.wait(120) == 0
-    cli_json(*LONG, '--seed', 1, '--out', here)
+    command_json(*LONG, '--seed', 1, '--out', here)
     assert remote.read_bytes() == here.read_bytes()
 
 

@@ -1,15 +1,19 @@
 import csv
 import importlib.util
+import io
 import json
 import math
 import os
 import subprocess
 import sys
 import time
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import psutil
 import pytest
+
+from pooling_swarm.cli import run_command
 
 ROOT = Path(__file__).parents[2]
 COMMAND = [sys.executable, '-m', 'pooling_swarm']
@@ -34,6 +38,13 @@ def cli_json(*arguments, **options):
     result = cli(*arguments, '--json', **options)
     assert result.returncode == 0, result.stderr
     return json.loads(result.stdout, parse_constant=pytest.fail)
+
+
+def command_json(*arguments):
+    """Like `cli_json`, but in this process, which has its imports and its kernels already."""
+    with redirect_stdout(io.StringIO()) as out:
+        assert run_command([*map(str, arguments), '--json']) == 0
+    return json.loads(out.getvalue(), parse_constant=pytest.fail)
 
 
 def wait_for(condition, seconds=60, pause=lambda: time.sleep(0.02)):

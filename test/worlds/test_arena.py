@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 from scipy.spatial.distance import pdist, squareform
-from support.helpers import cli_json, require_module
+from support.helpers import command_json, require_module
 
 import pooling_swarm as ps
 from pooling_swarm import Scenario
@@ -128,7 +128,7 @@ def test_no_two_hypotheses_share_a_colour_and_a_named_one_has_its_own():
 @pytest.mark.parametrize('scenario', ['collective_perception', 'paper'])
 def test_an_animation_goes_from_doubt_to_the_true_colour(tmp_path, scenario):
     flags = ['--hypotheses', 'red,green', '--robots', 12, '--prior', 'even', '--runs', 1]
-    cli_json('simulate', scenario, *flags, '--seed', 1, '--animate', tmp_path / 'run.gif')
+    command_json('simulate', scenario, *flags, '--seed', 1, '--animate', tmp_path / 'run.gif')
     with Image.open(tmp_path / 'run.gif') as film:
         reds = []
         for frame in (0, film.n_frames - 1):

@@ -11,7 +11,7 @@ import networkx as nx
 import numpy as np
 import pytest
 from PIL import Image
-from support.helpers import cli_json, log_odds, read_csv
+from support.helpers import command_json, log_odds, read_csv
 
 import pooling_swarm as ps
 from pooling_swarm.engine.replay import replay
@@ -185,7 +185,7 @@ def test_a_plot_names_a_graph_by_its_file(tmp_path):
 @pytest.mark.slow
 def test_a_sweep_can_set_no_graph_beside_a_shape(tmp_path):
     flags = ['--robots', 6, '--runs', 5, '--vary', 'graph=none,line', '--out', tmp_path / 's.csv']
-    cli_json('sweep', *flags)
+    command_json('sweep', *flags)
     assert [row['world'] for row in read_csv(tmp_path / 's.csv')] == ['well_mixed', 'graph']
 
 

@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 from PIL import Image
-from support.helpers import ROOT, cli, cli_json, read_csv
+from support.helpers import ROOT, cli_json, command_json, read_csv
 
 EXAMPLE = ROOT / 'examples/worlds/ring.py'
 RING = os.environ | {'POOLING_SWARM_WORLDS': str(EXAMPLE)}
@@ -36,7 +36,7 @@ def test_a_wider_reach_is_faster_and_the_results_open_anywhere(tmp_path):
     cli_json('sweep', *flags.split(), '--out', tmp_path / 's.csv', env=RING)
     narrow, everyone = read_csv(tmp_path / 's.csv')
     assert float(narrow['mean_rounds_low']) > float(everyone['mean_rounds_high'])
-    mixed = cli_json('simulate', 'paper', '--robots', 30, '--weight', 0.5, '--seed', 2)
+    mixed = command_json('simulate', 'paper', '--robots', 30, '--weight', 0.5, '--seed', 2)
     assert float(everyone['mean_rounds']) == pytest.approx(mixed['mean_rounds'], rel=0.08)
     cli_json('plot', tmp_path / 's.csv', '--out', tmp_path / 's.png')
 
@@ -52,11 +52,10 @@ def test_its_picture_is_a_ring(tmp_path):
     assert distances.min() > 0.75 * distances.max()
 
 
-def test_an_unknown_world_is_refused_with_the_way_to_add_one():
-    result = cli('simulate', '--world', 'ring')
-    assert result.returncode == 2
-    assert 'well_mixed, arena' in result.stderr
-    assert 'POOLING_SWARM_WORLDS' in result.stderr
+def test_an_unknown_world_is_refused_with_the_way_to_add_one(refusal):
+    said = refusal('simulate', '--world', 'ring')
+    assert 'well_mixed, arena' in said
+    assert 'POOLING_SWARM_WORLDS' in said
 
 
 def test_the_page_shows_the_example_as_it_is():
