@@ -9,6 +9,7 @@ from support.browser import chromium
 
 from pooling_swarm.cli import run_command
 from pooling_swarm.engine.compiled import interpreter
+from pooling_swarm.engine.compiled.compiler import specialise
 
 settings.register_profile('quick', max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile('quick')
@@ -41,6 +42,15 @@ def start():
 def compiled(monkeypatch):
     """Has the engine compile even a small job."""
     monkeypatch.setattr(interpreter, 'ALLOWANCE', 0)
+
+
+@pytest.fixture
+def generic(monkeypatch):
+    """Has all scenarios of one rule and world share a kernel, as they do in a comparison."""
+    monkeypatch.setattr(
+        'pooling_swarm.engine.workers.batch.specialise',
+        lambda scenario, **options: specialise(scenario, **options | {'generic': True}),
+    )
 
 
 @pytest.fixture

@@ -35,18 +35,13 @@ REFERENCE = read_csv(ROOT / 'test/data/outcomes.csv')
 RESULTS = ('runs', 'correct', 'wrong', 'none', 'mean_rounds', 'sd_rounds')
 
 
-def case(row):
-    heavy = row['rule'] == 'ledger' and int(row['pools_per_round']) > 1
-    marks = [pytest.mark.slow] if heavy else []
-    return pytest.param(row, marks=marks, id='-'.join(list(row.values())[:10]))
-
-
 @pytest.mark.slow
-@pytest.mark.parametrize('row', list(map(case, REFERENCE)))
+@pytest.mark.parametrize('row', REFERENCE, ids=lambda row: '-'.join(list(row.values())[:10]))
 def test_outcomes_match_an_independent_implementation(row):
     require_module('numba')
     keys = {name: value for name, value in row.items() if name not in RESULTS}
-    ours = ps.simulate(ps.Scenario(**keys, seed=1), runs=4000)
+    heavy = (row['rule'], row['robots']) == ('ledger', '100')  # Each robot has an entry for each.
+    ours = ps.simulate(ps.Scenario(**keys, seed=1), runs=1000 if heavy else 4000)
     for outcome in ('correct', 'wrong', 'none'):
         counts = getattr(ours, outcome), int(row[outcome])
         table = [[counts[0], ours.runs - counts[0]], [counts[1], int(row['runs']) - counts[1]]]

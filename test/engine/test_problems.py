@@ -45,6 +45,7 @@ def test_forgetting_levels_off_at_the_geometric_sum():
 
 @pytest.mark.slow
 @pytest.mark.parametrize('rule', ['sprod', 'ledger'])
+@pytest.mark.usefixtures('generic')
 def test_with_forgetting_a_change_of_mind_does_not_take_longer_for_an_old_view(rule):
     require_module('numba')
 

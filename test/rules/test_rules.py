@@ -117,6 +117,7 @@ def test_robust_sums_the_entries_that_are_left_after_trimming(nets, trim):
 
 
 @pytest.mark.parametrize('pools_per_round', [1, pytest.param(33, marks=pytest.mark.slow)])
+@pytest.mark.usefixtures('generic')
 def test_robust_withstands_a_stuck_fifth(pools_per_round):
     require_module('numba')
     keys = {'stuck_fraction': 0.2, 'noise': 0.2, 'alpha': 0.2, 'pools_per_round': pools_per_round}

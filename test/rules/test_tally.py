@@ -21,6 +21,8 @@ from pooling_swarm.evidence.blocks import UNIT, step_of
 from pooling_swarm.evidence.verdict import Judgement
 from pooling_swarm.rules import tally
 
+pytestmark = pytest.mark.usefixtures('generic')
+
 
 class Swarm:
     """The rows of some robots, and of a listener that observes nothing."""

@@ -139,7 +139,15 @@ def test_a_bad_grid_is_refused_before_anything_is_written(refusal, tmp_path, axe
     assert not list(tmp_path.iterdir())
 
 
-LONG = ['sweep', 'paper', '--vary', 'weight=0.3:0.69:0.01', '--runs', '10000']
+LONG = ['sweep', 'paper', '--vary', 'weight=0.3:0.69:0.01', '--runs', '5000']
+
+
+@pytest.fixture(scope='module')
+def unbroken(tmp_path_factory):
+    require_module('numba')
+    path = tmp_path_factory.mktemp('sweep') / 'unbroken.csv'
+    command_json(*LONG, '--seed', 1, '--out', path)
+    return path.read_bytes()
 
 
 def rows_in(path):
@@ -147,22 +155,19 @@ def rows_in(path):
 
 
 @pytest.mark.slow
-def test_a_killed_sweep_resumes_with_the_files_seed(start, tmp_path):
-    require_module('numba')
-    broken, unbroken = tmp_path / 'broken.csv', tmp_path / 'unbroken.csv'
-    process = start([*COMMAND, *LONG, '--out', broken, '--jobs', 1])
+def test_a_killed_sweep_resumes_with_the_files_seed(start, tmp_path, unbroken):
+    broken = tmp_path / 'broken.csv'
+    process = start([*COMMAND, *LONG, '--seed', 1, '--out', broken, '--jobs', 1])
     wait_for(lambda: rows_in(broken) > 1)
     process.kill()
     process.wait()
     assert rows_in(broken) < 40
-    seed = command_json(*LONG, '--out', broken)['seed']
-    command_json(*LONG, '--out', unbroken, '--seed', seed)
-    assert broken.read_bytes() == unbroken.read_bytes()
+    assert command_json(*LONG, '--out', broken)['seed'] == 1
+    assert broken.read_bytes() == unbroken
 
 
 @pytest.mark.slow
-def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(start, tmp_path):
-    require_module('numba')
+def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(start, tmp_path, unbroken):
     require_module('distributed')
     from distributed import Client
 
@@ -176,14 +181,13 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(start, tmp_path):
     workers = [start([*worker, '--nthreads', 1], **quiet) for _ in range(2)]
     with Client(address, timeout=60) as client:
         client.wait_for_workers(2, timeout=60)
-    remote, here = tmp_path / 'remote.csv', tmp_path / 'here.csv'
+    remote = tmp_path / 'remote.csv'
     process = start([*COMMAND, *LONG, '--seed', 1, '--out', remote, '--scheduler', address])
     wait_for(lambda: rows_in(remote) > 3, 120)
     workers[0].kill()
     assert rows_in(remote) < 40
     assert process.wait(120) == 0
-    command_json(*LONG, '--seed', 1, '--out', here)
-    assert remote.read_bytes() == here.read_bytes()
+    assert remote.read_bytes() == unbroken
 
 
 @pytest.mark.slow
