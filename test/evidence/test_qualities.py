@@ -303,3 +303,9 @@ def test_a_robot_with_no_pair_is_not_among_those_that_might_be_left_out():
     for bar, answer in ((wealth * 0.999, 1), (wealth * 1.001, -1)):
         stated = terms(measures=True, sensors_alike=False)._replace(risk=2 / bar)
         assert Judgement(blocks, 4, 1, stated, TOLERANCE, 0.0).answer == answer
+
+
+def test_one_robot_that_has_measured_both_is_too_few_where_one_may_be_faulty():
+    visits = [(0, 0, [0.9] * 9), (0, 1, [0.1] * 9), (1, 0, [0.9] * 9), (2, 1, [0.1] * 9)]
+    outlook = unalike(visits, faulty=1).outlook
+    assert (outlook.cause, outlook.others) == (Cause.FEW_PAIRS, (1,))

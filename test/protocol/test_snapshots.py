@@ -213,3 +213,9 @@ def test_frames_come_less_often_the_more_subjects_there_are():
 
     assert frames(1) == [True] * 5
     assert frames(40) == [True, False, False, True, False]
+
+
+def test_robots_that_all_say_the_same_agree_fully():
+    fleet, observer = watched()
+    fleet.show({'door': 'clear'})
+    assert [each.agreement for each in frame_of(observer, fleet.now).members] == [1, 1, 1]

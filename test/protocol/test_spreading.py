@@ -278,3 +278,12 @@ def test_a_record_is_worth_the_observations_that_it_has_gained_and_not_all_that_
     me.run(1, [1])
     me.hear(1, evidence(7, [0] * 31), evidence(8, [0] * 3))
     assert [each.writer for each in parts_in(me.round(), '')] == [8, 7]
+
+
+def test_a_text_has_about_thirty_thousand_characters_of_records_and_the_rest_wait():
+    me = beside(1)
+    me.hear(1, *(evidence(7, [0] * 13, f'door_{n}') for n in range(300)))
+    first, second = me.run(0.25)
+    assert 10_000 < len(me.robot.encode(first)) < 30_000
+    assert len(first.parts) < 300
+    assert second.parts

@@ -152,3 +152,17 @@ def test_the_hashes_of_version_3():
         mixed = zlib.crc32(f"({writer}, 'door')".encode())
         expected[mixed // 2**30] += (mixed | 1) * (6 * 131 + 3 + 2) % 65521
     assert holder.digest() == (2, 0, tuple(each % 2**16 for each in expected))
+
+
+def test_dropping_a_record_keeps_the_others_of_its_leaf():
+    holder = Holder(2000)  # Among 4,096 leaves, so that hundreds share one.
+    holder.digest()
+    for writer in range(0, 2000, 2):
+        holder.store.drop((writer, 0))
+    assert set(holder.differing(Holder().digest())) == set(holder.records)
+
+
+def test_hashes_beyond_the_last_bucket_are_ignored():
+    holder = Holder(3)
+    sound = holder.digest()
+    assert holder.differing(sound._replace(hashes=(*sound.hashes, 1, 2))) == []
