@@ -85,13 +85,13 @@ def test_robots_that_took_different_equal_sites_come_to_one_and_keep_it(pooling)
 def test_errors_that_last_do_not_pass_for_a_lead():
     """Any answer between these equal sites is a fluke. Undiscounted, 9 runs in 10 give one."""
     flukes = 0
-    for seed in range(5):
+    for seed in range(10):
         keys = {'tolerance': 0, 'risk': 0.05, 'faulty': 0, 'seed': seed, 'round_rate': 1}
         keys['sensors_alike'] = True
         swarm = SiteLab('gossip', [0.5, 0.5], [0, 1], follow=False, lasting=0.95, **keys)
         swarm.run(600)
         flukes += bool(swarm.taken())
-    assert flukes <= 1
+    assert flukes <= 2
 
 
 def test_a_stray_measurement_neither_stops_nor_sways_a_swarm_on_evidence():

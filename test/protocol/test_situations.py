@@ -19,7 +19,7 @@ def test_a_change_is_wrong_for_under_8_s_and_right_within_30(pooling):
 
 
 def test_short_visits_withdraw_within_two_and_decide_within_ten(pooling):
-    withdrawn, right = fleet.visits(pooling, 1, visitors=None, held=450, **SLOW)
+    withdrawn, right = fleet.visits(pooling, 1, visitors=None, **SLOW)
     assert withdrawn <= 2
     assert right <= 10
 
@@ -33,7 +33,7 @@ def test_a_long_lone_look_and_a_stuck_robot_do_not_make_two_witnesses(pooling):
 
 
 def test_detectors_that_fall_to_chance_empty_the_decision_and_status_says_why(pooling):
-    emptied, later, problems = fleet.at_chance(pooling, 1, held=60, lasting=200, robots=5, **SLOW)
+    emptied, later, problems = fleet.at_chance(pooling, 1, held=60, lasting=200, **SLOW)
     assert emptied + later < 120
     assert problems[0] == f'the evidence is even between {OLD} and {NEW}'
     assert all(each.startswith('the evidence is too close') for each in problems[1:])
@@ -44,12 +44,12 @@ def test_a_truth_that_has_swung_for_long_is_followed_once_it_settles(pooling):
 
 
 def test_robots_that_look_once_a_minute_are_wrong_for_under_three(pooling):
-    assert fleet.rare_looks(pooling, 1, held=600, round_rate=1, pools_per_round='max') < 180
+    assert fleet.rare_looks(pooling, 1, round_rate=1, pools_per_round='max') < 180
 
 
 @pytest.mark.parametrize('rule', ['tally', 'sprod', 'ledger'])
 def test_silent_detectors_are_named_and_the_decision_ends_at_max_age(pooling, rule):
-    named, emptied = fleet.silence(pooling, 1, rule=rule, robots=4, **SLOW)
+    named, emptied = fleet.silence(pooling, 1, rule=rule, **SLOW)
     assert named
     assert emptied <= 302
 
@@ -78,8 +78,9 @@ def test_a_carrier_brings_the_verdict_and_its_true_age(pooling):
     assert max(errors) < 1.5
 
 
-def test_a_steady_truth_is_withdrawn_at_most_once(pooling):
-    assert fleet.a_steady_hour(pooling, 1, noise=0.2, held=300, **SLOW) <= 1
+@pytest.mark.parametrize('noise', [0.1, 0.2])
+def test_a_steady_truth_is_withdrawn_at_most_once(pooling, noise):
+    assert fleet.a_steady_hour(pooling, 1, noise, held=300, **SLOW) <= 1
 
 
 def test_errors_that_last_are_seldom_acted_on(pooling):

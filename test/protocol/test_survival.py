@@ -18,8 +18,6 @@ any_rule = pytest.mark.parametrize('rule', ['tally', 'sprod', 'ledger'])
 ROUGH = {'text': True, 'told': False, 'message_loss': 0.1, 'message_delay': 0.1, 'seed': 1}
 # For long runs. It is the slowest at which a silence is still judged by robot_timeout.
 SLOW_ROUNDS = {'round_rate': 2}
-# For longer ones. A smaller swarm costs less, and has less evidence to spare.
-FIVE = SLOW_ROUNDS | {'robots': 5}
 
 
 @pytest.fixture(params=[*MODES, 'spread'])
@@ -41,7 +39,7 @@ def test_three_poor_detectors_decide_rightly(deploy):
 
 
 def test_detectors_at_chance_decide_nothing_and_status_says_why(deploy):
-    swarm, said = deploy(noise=0.5, **FIVE), 0
+    swarm, said = deploy(noise=0.5, **SLOW_ROUNDS), 0
     swarm.run(20)
     for _ in range(10):
         swarm.run(10)
@@ -73,27 +71,26 @@ def test_a_stuck_detector_ten_times_as_fast_as_the_rest_is_outvoted_and_named(de
 
 
 @pytest.mark.parametrize(
-    ('pooling', 'keys', 'held'),
+    ('pooling', 'keys'),
     [
         # Robots have ten rounds a second. News that is pooled or relayed step by step needs two.
-        ('coordinator', {'round_rate': 2, 'pools_per_round': 'max'}, 400),
-        ('gossip', {'round_rate': 1}, 400),
-        # All three keep and read records alike, and this one must also fit them into packets.
-        ('gossip', {'round_rate': 2, **SPREAD}, 3600),
+        ('coordinator', {'round_rate': 2, 'pools_per_round': 'max'}),
+        ('gossip', {'round_rate': 1}),
+        ('gossip', {'round_rate': 2, **SPREAD}),
     ],
 )
-def test_a_truth_that_changes_after_long_is_followed_within_45_seconds(pooling, keys, held):
-    swarm = Deployment(pooling, robots=5, **keys)
-    swarm.run(held)
+def test_a_truth_that_changes_after_an_hour_is_followed_within_45_seconds(pooling, keys):
+    swarm = Deployment(pooling, **keys)
+    swarm.run(3600)
     assert swarm.taken() == {'H1'}
     swarm.truth = 'H2'
     swarm.seconds_until('H2', 45)
 
 
 def test_robots_that_were_cut_off_for_ten_minutes_do_not_bring_the_old_answer_back(deploy):
-    swarm = deploy(**FIVE)
+    swarm = deploy(**SLOW_ROUNDS)
     swarm.seconds_until('H1', 30)
-    swarm.radio.island = set(swarm.names[-2:])
+    swarm.radio.island = set(swarm.names[-3:])
     swarm.run(510)
     swarm.truth = 'H2'
     swarm.run(90)
@@ -105,7 +102,7 @@ def test_robots_that_were_cut_off_for_ten_minutes_do_not_bring_the_old_answer_ba
 
 @pytest.mark.parametrize('rule', ['tally', 'robust'])
 def test_a_stuck_detector_gains_nothing_by_restarting(deploy, rule):
-    swarm = deploy(rule=rule, told=rule == 'robust', **FIVE)
+    swarm = deploy(rule=rule, told=rule == 'robust', **SLOW_ROUNDS)
     swarm.detectors[swarm.names[-1]].stuck_on = 'H2'
     for _ in range(20):
         swarm.run(8)
@@ -113,9 +110,8 @@ def test_a_stuck_detector_gains_nothing_by_restarting(deploy, rule):
     assert swarm.taken() == {'H1'}
 
 
-@pytest.mark.parametrize(
-    ('rule', 'lost'), [('tally', 1), ('tally', 0.82), ('sprod', 0.82), ('ledger', 1)]
-)
+@any_rule
+@pytest.mark.parametrize('lost', [1, 0.82])
 def test_a_deaf_robot_with_a_stuck_detector_does_no_harm_and_is_reported(deploy, rule, lost):
     swarm = deploy(rule=rule)
     *others, deaf = swarm.names
@@ -144,7 +140,8 @@ def test_a_robot_that_is_cut_off_drops_its_decision_within_three_timeouts(deploy
     ]
 
 
-@pytest.mark.parametrize(('rule', 'between'), [('tally', 0.5), ('sprod', 12), ('ledger', 12)])
+@any_rule
+@pytest.mark.parametrize('between', [0.5, 12])
 def test_a_reset_at_a_peer_that_missed_the_last_one_takes_effect(deploy, rule, between):
     swarm = deploy(rule=rule)
     swarm.seconds_until('H1', 30)
@@ -163,7 +160,8 @@ def test_a_reset_at_a_peer_that_missed_the_last_one_takes_effect(deploy, rule, b
     swarm.seconds_until('H2', 30)
 
 
-@pytest.mark.parametrize(('rule', 'earlier'), [('tally', 0), ('sprod', 1), ('ledger', 3)])
+@any_rule
+@pytest.mark.parametrize('earlier', [0, 1, 3])
 def test_a_robot_that_returns_with_its_old_state_resets_and_sways_nobody(deploy, rule, earlier):
     swarm = deploy(rule=rule, **SLOW_ROUNDS)
     for _ in range(earlier):
@@ -239,7 +237,7 @@ def kill_the_head(swarm, seconds):
     'fault', [cut_off_everyone, mute_everyone_else, pause_everyone, pause_the_head, kill_the_head]
 )
 def test_a_truth_that_changed_during_an_outage_is_the_only_one_taken_after_it(deploy, fault):
-    swarm = deploy(**FIVE)
+    swarm = deploy(**SLOW_ROUNDS)
     swarm.seconds_until('H1', 30)
     fault(swarm, 120)
     swarm.run(90)
@@ -270,7 +268,7 @@ def test_robots_left_on_since_yesterday_do_not_sway_those_started_today(deploy, 
 
 def test_a_restarted_robot_learns_nothing_from_the_old_truth_or_from_robots_that_are_gone(deploy):
     swarm = deploy(**SLOW_ROUNDS)
-    swarm.run(60)
+    swarm.run(120)
     for name in swarm.names[-3:]:
         swarm.crash(name)
     swarm.truth = 'H2'
@@ -296,7 +294,7 @@ def test_loss_that_all_share_makes_nobody_deaf_for_long(pooling, loss):
 
 
 def test_a_healthy_swarm_reports_no_problem_even_when_the_truth_changes(deploy):
-    swarm, problems = deploy(**FIVE), set()
+    swarm, problems = deploy(**SLOW_ROUNDS), set()
     swarm.seconds_until('H1', 30)
     for swarm.truth in ('H1', 'H2', 'H1'):
         for _ in range(90):

@@ -59,8 +59,8 @@ def test_through_delay_and_duplication_every_observation_counts_exactly_once(see
 @pytest.mark.slow
 def test_a_lossy_radio_costs_little(pooling):
     noisy = Scenario(robots=12, noise=0.3, alpha=0.3, message_loss=0.3, pooling=pooling, seed=1)
-    result = ps.simulate(noisy, runs=8)
-    assert result.correct == 8
+    result = ps.simulate(noisy, runs=16)
+    assert result.correct == 16
     assert result.mean_rounds < 2 * 351.82
 
 

@@ -39,7 +39,7 @@ def a_change(pooling, seed, held=3600, **keys):
     return change(swarm, 300)
 
 
-def visits(pooling, seed, visitors, held=1200, **keys):
+def visits(pooling, seed, visitors, **keys):
     """The visits until the old decision is withdrawn, and until the new one is taken."""
     swarm, draws = fleet(pooling, seed, noise=0, **keys), random.Random(seed)
     rota = [draws.sample(swarm.names, visitors or draws.choice([1, 2])) for _ in range(200)]
@@ -47,7 +47,7 @@ def visits(pooling, seed, visitors, held=1200, **keys):
         swarm.detectors[name].looks = lambda now, name=name: (
             now % 30 < 5 and name in rota[int(now // 30)]
         )
-    swarm.run(held - 1)
+    swarm.run(40 * 30 - 1)
     assert {robot.decision for robot in swarm.robots.values()} == {OLD}
     return tuple(1 + seconds // 30 for seconds in change(swarm, 900))
 
@@ -93,9 +93,9 @@ def swings(pooling, seed, lasting=1200, **keys):
     return change(swarm, 300)[0]
 
 
-def rare_looks(pooling, seed, held=1800, **keys):
+def rare_looks(pooling, seed, **keys):
     swarm = fleet(pooling, seed, period=60, **keys)
-    swarm.run(held)
+    swarm.run(1800)
     assert swarm.taken() == {OLD}
     return change(swarm, 3600)[0]
 

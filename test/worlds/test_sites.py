@@ -39,7 +39,7 @@ def test_no_answer_passes_more_often_than_risk_where_none_is_better(lying, alike
     """Measurements are 0 or 1 at even odds. A robot that lies reports 1 for east, else 0."""
     keys = {'quality': [0.5] * 3, 'quality_noise': 1e6, 'tolerance': 0, 'risk': 0.05}
     keys |= {'lying_fraction': lying, 'faulty': int(lying > 0), 'consensus_fraction': 0.51}
-    assert among_sites(40, **keys, sensors_alike=alike, max_rounds=600).none >= 38
+    assert among_sites(100, **keys, sensors_alike=alike, max_rounds=600).none >= 95
 
 
 def test_the_papers_rule_chooses_the_best_site_though_most_start_at_another():
