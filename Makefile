@@ -1,4 +1,5 @@
-# With ROS sourced, the environment uses it. Without, it gets ROS's Python wheels.
+# With ROS sourced, the environment uses it. Without, it gets Jazzy's Python wheels, and the ROS
+# tests get a second one with Kilted's.
 ifdef ROS_DISTRO
 VENV := .venv-$(ROS_DISTRO)
 VENV_OPTIONS := --system-site-packages
@@ -7,6 +8,7 @@ PINS = numpy==$(shell $(PYTHON) -c 'import numpy; print(numpy.__version__)')
 else
 VENV := .venv
 ROS := ros
+KILTED := .venv-wheels-kilted
 endif
 
 PYTHON ?= python3
@@ -21,7 +23,7 @@ unexport ROS_DOMAIN_ID _ROS_WHEELS_BOOTSTRAP_COMPLETE
 # The tests start hundreds of processes, and without bytecode each would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo fleet-demo gazebo-demo sites-demo patrol-demo gazebo quick test test-kilted lint benchmark measure system-tools clean
+.PHONY: demo fleet-demo gazebo-demo sites-demo patrol-demo gazebo quick test test-without-ros test-ros lint benchmark measure system-tools clean
 
 demo: $(VENV)/.run
 	$(BIN)/pooling-swarm run paper
@@ -52,19 +54,23 @@ quick: lint
 # The ROS tests mostly wait, so six run at a time, the longest first. Each has a private network.
 ROS_TESTS := -m pytest test/ros --numprocesses 6 --dist load --maxschedchunk 1
 
-# Where Gazebo cannot be installed its tests skip, and in CI they fail.
-test: lint system-tools
-	-$(BIN)/pooling-swarm install-gazebo
-	$(ROS_FREE_TESTS)
-	$(BIN)/python $(ROS_TESTS)
+# The rest keep the cores busy meanwhile.
+test: lint system-tools $(KILTED:%=%/.pinned)
+	$(MAKE) --jobs 2 test-without-ros test-ros
 
-# Only test/ros loads ROS, so nothing else can differ. With the same Numba, the compile cache is shared.
-test-kilted: $(VENV)/.test system-tools
-	$(if $(ROS_DISTRO),$(error Kilted's wheels need a shell in which no ROS is sourced))
-	$(MAKE) VENV=$(KILTED) ROS=kilted $(KILTED)/.pytest \
+test-without-ros: $(VENV)/.test
+	$(ROS_FREE_TESTS)
+
+# Where Gazebo cannot be installed its tests skip, and in CI they fail.
+test-ros: $(VENV)/.test $(KILTED:%=%/.pinned)
+	-$(BIN)/pooling-swarm install-gazebo
+	for each in $(VENV) $(KILTED); do $$each/bin/python $(ROS_TESTS) || exit; done
+
+# With the same Numba, the compile cache is shared.
+%/.pinned: $(VENV)/.test
+	$(MAKE) VENV=$* ROS=kilted $*/.pytest \
 		PINS="$$($(BIN)/python -m pip freeze | grep -E '^(llvmlite|numba|numpy)==' | xargs)"
-	$(KILTED)/bin/python $(ROS_TESTS)
-KILTED := .venv-wheels-kilted
+	touch $@
 
 lint: $(VENV)/.test
 	$(BIN)/ruff check .
