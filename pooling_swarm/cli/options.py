@@ -78,14 +78,10 @@ def add_trace(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--trace', metavar='F.csv', help="write every robot's belief over time")
 
 
-def key_flags(options: argparse.Namespace, used: Collection[str] | None = None) -> list[str]:
-    """The keys that were given as flags. It refuses any that the command did not declare, or that
-    is not in `used`."""
+def key_flags(options: argparse.Namespace) -> list[str]:
+    """The keys that were given as flags. It refuses any that the command did not declare."""
     flags = [name for name in all_keys() if getattr(options, name, None) is not None]
-    refuse_flags(
-        set(flags).difference(options.used if used is None else used),
-        'it has no bearing on this command',
-    )
+    refuse_flags(set(flags).difference(options.used), 'it has no bearing on this command')
     return flags
 
 

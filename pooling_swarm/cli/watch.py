@@ -50,8 +50,9 @@ def execute(options: argparse.Namespace) -> None:
     swarm, subject = given.live.swarm, SUBJECT.read('subject', options.subject)
     if given.radio.link == 'topics':
         raise refusal(given, 'link', f"watch needs dds or udp; read a robot's {swarm}/status")
-    if given.radio.link == 'dds':  # There it asks the swarm for the rest.
-        shared.key_flags(options, ('swarm', 'questions', 'link'))
+    if given.radio.link == 'dds':
+        why = 'it needs --link udp, since on dds watch asks the swarm for its keys'
+        shared.refuse_flags(set(flags) - {'swarm', 'questions', 'link'}, why)
     else:
         shared.check_use(flags, [given.resolved(simulated_sensors=False)], live=True)
     if subject and options.web is not None:

@@ -24,7 +24,7 @@ def scenario_for(
     keys = {name: value for name, value in stated.items() if value is not None}
     keys = {name: keys[name] for name in keys if name not in OF_PLACES}
     if ignored := [name for name in keys if name not in played_keys()]:
-        warn(f'{listing(ignored)}: not played; a recording is played to robots that all can meet')
+        warn(f'{listing(ignored)}: not played; it has no bearing on a recording')
     keys = {name: keys[name] for name in keys if name not in ignored}
     found, told = len(recording.robots), keys.get('robots')
     keys['robots'] = max(found, told) if isinstance(told, int) else found

@@ -117,6 +117,7 @@ def test_no_command_takes_the_flag_of_another_rule_or_world(check, refusal, comm
         ('compare --rules ledger:weight=0.5', 'rule ledger does not use weight'),
         ('league --out table --rules sprod:trim=0.1', 'rule sprod does not use trim'),
         ('watch --link udp --noise 0.2', 'no bearing'),
+        ('watch --link-interface wlan0', 'it needs --link udp'),
     ],
 )
 def test_a_flag_that_would_change_nothing_is_refused_with_the_cause(

@@ -164,6 +164,12 @@ def test_a_files_places_get_a_warning_where_subjects_are_named(tmp_path, places)
     assert replayed(table, places=places)['warnings'][0].startswith('places: not played')
 
 
+def test_a_fleets_keepout_is_not_blamed_on_the_radio(tmp_path, places):
+    bag = write_bag(tmp_path / 'bag', rounds())
+    result = replayed(bag, places=places, hypotheses='clear,blocked', keepout='blocked')
+    assert result['warnings'][0] == 'keepout: not played; it has no bearing on a recording'
+
+
 def test_the_truth_counts_from_the_first_reading_even_if_that_is_dropped(tmp_path, places):
     early = [(-50, '/alice/pose', 'PoseStamped', (5, 0, 0)), (-40, '/bob/evidence', 'String', 'x')]
     bag = write_bag(tmp_path / 'bag', [*early, *rounds()])
