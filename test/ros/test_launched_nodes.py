@@ -1,12 +1,16 @@
 """Real nodes, started with what the launch files give them."""
 
+import signal
+
 import pytest
+from geometry_msgs.msg import Twist
 from rclpy.qos import qos_profile_sensor_data
 from support.helpers import COMMAND
 
 from pooling_swarm import Scenario
 from pooling_swarm.protocol.wire.codec import codec_for
 from pooling_swarm.ros.launch.descriptions import single_node, swarm_nodes
+from pooling_swarm.ros.launch.plan import Process
 
 
 @pytest.fixture
@@ -62,3 +66,12 @@ def test_a_lock_step_coordinator_keeps_its_speed_and_change_round(probe, launch_
         robots='12', world='arena', lockstep='true', speed='0.25', change_round='40'
     )
     assert [probe.get(coordinator, key) for key in ('speed', 'change_round')] == [0.25, 40]
+
+
+def test_a_launched_walker_ends_cleanly_on_ctrl_c(probe, start, swarm):
+    keys = {'world': 'arena', 'robots': 1, 'simulated_sensors': True, 'swarm': swarm}
+    process = Process('walker', [('walker', f'{swarm}/robot_0')], keys)
+    host = start([*COMMAND, 'host', *process.arguments()])
+    probe.until(lambda: probe.heard(f'{swarm}/robot_0/cmd_vel', Twist, 10))
+    host.send_signal(signal.SIGINT)
+    assert host.wait(60) == 0

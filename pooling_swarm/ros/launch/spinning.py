@@ -69,7 +69,7 @@ def spin(
             _exit_at_once()
     finally:
         executor.shutdown()
-        for node in nodes:
+        for node in reversed(nodes):  # A node's last act may use one that was made before it.
             node.destroy_node()
         rclpy.shutdown()
 
