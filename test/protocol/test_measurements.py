@@ -5,6 +5,7 @@ from collections import Counter
 from functools import partial
 from itertools import pairwise, product
 
+import builders
 import pytest
 from numpy.testing import assert_allclose
 from support.deployment import MODES, SPREAD
@@ -13,7 +14,7 @@ from support.site_lab import TRAVEL_SECONDS, SiteLab
 
 from pooling_swarm import Scenario
 from pooling_swarm.engine.replay import replay
-from pooling_swarm.protocol import GossipRobot
+from pooling_swarm.protocol import GossipRobot, Pool
 
 QUALITY, CROWDED = [0.6, 0.8, 0.5], [0, 0, 0, 0, 1, 2]
 NAN = math.nan
@@ -176,3 +177,14 @@ def test_live_robots_travel_and_answer_as_the_engine_does():
     headless = [shot.beliefs for shot in replay(scenario)]
     assert headless[-1].max() == 0.999
     assert_allclose(LockStepSwarm(scenario).play_to(len(headless) - 1), headless, atol=1e-9)
+
+
+@pytest.mark.parametrize(('quality', 'taken'), [(0.7, 'H2'), (0.3, 'H1')])
+def test_an_outvoted_robot_takes_the_pools_site_if_that_is_as_good(quality, taken):
+    ours = builders.robot(rule='tally', robots=3, faulty=0, tolerance=0.15, sensors_alike=True)
+    for second in range(200):
+        ours.on_measurement([0.7, quality], second)
+    assert ours.verdict(200).answer == 'H1'
+    others = [builders.opinion(name, row=(1,)).quote() for name in ('/b', '/c')]
+    ours.receive(Pool(epoch=0, draw=0.5, quotes=(ours.opinion(200).quote(), *others)), 200)
+    assert ours.verdict(201).answer == taken

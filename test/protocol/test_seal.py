@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from pooling_swarm.protocol.incidents import RejectedError
-from pooling_swarm.protocol.seal import MOST_SENDERS, Listener, Seal
+from pooling_swarm.protocol.seal import MOST_SENDERS, SECONDS_LATE, Listener, Seal
 from pooling_swarm.protocol.wire.limits import SEAL_BYTES
 
 KEY = bytes(range(32))
@@ -219,3 +219,12 @@ def test_a_listener_forgets_the_longest_silent_of_too_many_senders(monkeypatch):
     assert [verdict(listener, each, 0) for each in tape] == [b'news'] * 4
     again = [verdict(listener, each, 0) for each in (tape[2], tape[3], tape[1])]
     assert again == ['late or repeated', 'late or repeated', b'news']
+
+
+def test_a_slow_handshake_gives_later_packets_no_more_time():
+    ours, theirs = Air().seals
+    slow = SECONDS_LATE / 2
+    verdict(theirs, ours.close(b'hello', 0), 0)
+    assert verdict(ours, theirs.close(b'echo', 0), slow) == b'echo'
+    assert verdict(ours, theirs.close(b'prompt', 10), 10) == b'prompt'
+    assert verdict(ours, theirs.close(b'held', 20), 20 + SECONDS_LATE + slow / 2) == 'stale packet'
