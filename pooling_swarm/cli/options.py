@@ -11,21 +11,12 @@ from pathlib import Path
 from pooling_swarm.errors import InputError
 from pooling_swarm.results.files import Kind, require_kind
 from pooling_swarm.scenario import Scenario, all_keys, read_keys
+from pooling_swarm.scenario.catalogue import FLEET_KEYS, STUDY_KEYS
 from pooling_swarm.scenario.files import SHIPPED
 from pooling_swarm.scenario.questions import question_named
 from pooling_swarm.scenario.sections import Udp
 from pooling_swarm.scenario.unused import unused_in
 from pooling_swarm.scenario.values import SWITCH, user_path
-
-#: The keys that `--help` leads with.
-_OF_A_FLEET = (
-    *('robots', 'hypotheses', 'pooling', 'link', 'places'),
-    *('keepout', 'risk', 'faulty', 'detector_error', 'max_age'),
-)
-_OF_A_STUDY = (
-    *('robots', 'hypotheses', 'rule', 'weight', 'pool_size'),
-    *('evidence_rate', 'noise', 'alpha', 'world', 'seed'),
-)
 
 
 def add_scenario(
@@ -40,7 +31,7 @@ def add_scenario(
         metavar='SCENARIO',
         help='a YAML file, or one of ' + ', '.join(sorted(f.stem for f in SHIPPED.glob('*.yaml'))),
     )
-    main_keys = _OF_A_STUDY if used is not None and 'noise' in used else _OF_A_FLEET
+    main_keys = STUDY_KEYS if used is not None and 'noise' in used else FLEET_KEYS
     main = parser.add_argument_group('the main scenario keys, which override the file')
     rest = parser.add_argument_group('other scenario keys')
     for name in dict.fromkeys([*main_keys, *all_keys()]):

@@ -12,6 +12,16 @@ from pooling_swarm.scenario.keys import Key
 from pooling_swarm.scenario.plug_ins import families
 from pooling_swarm.scenario.sections import KEYS
 
+#: The keys that `--help` and a launch file's arguments lead with.
+FLEET_KEYS = (
+    *('robots', 'hypotheses', 'pooling', 'link', 'places'),
+    *('keepout', 'risk', 'faulty', 'detector_error', 'max_age'),
+)
+STUDY_KEYS = (
+    *('robots', 'hypotheses', 'rule', 'weight', 'pool_size'),
+    *('evidence_rate', 'noise', 'alpha', 'world', 'seed'),
+)
+
 
 @cache
 def all_keys() -> dict[str, Key]:

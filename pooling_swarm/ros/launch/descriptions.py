@@ -15,6 +15,7 @@ from pooling_swarm.ros.settings.roles import ROLES
 from pooling_swarm.ros.settings.sources import Sources, typeable, unsaid
 from pooling_swarm.scenario import KEYS, Scenario, all_keys, refuse_typos
 from pooling_swarm.scenario.addresses import ONE_A_SWARM
+from pooling_swarm.scenario.catalogue import FLEET_KEYS, STUDY_KEYS
 from pooling_swarm.scenario.files import SHIPPED, log_warning
 from pooling_swarm.scenario.values import SWITCH, user_path
 
@@ -120,15 +121,15 @@ def single_node(
 
 def swarm_description(**defaults: str) -> 'LaunchDescription':
     rviz = {'rviz': "whether to show an arena's markers in RViz (true or false; default: false)"}
-    return _description(rviz, all_keys(), swarm_nodes, defaults, together=True)
+    return _description(rviz, [*STUDY_KEYS, *all_keys()], swarm_nodes, defaults, together=True)
 
 
 def node_description(role: str) -> 'LaunchDescription':
     namespace = {'namespace': f'the namespace of the {role}'}
-    of_plug_ins = [name for name in all_keys() if name not in KEYS]
+    keys = [*ROLES[role].keys, *(name for name in all_keys() if name not in KEYS)]
     return _description(
         namespace,
-        [*ROLES[role].keys, *of_plug_ins],
+        [*(name for name in FLEET_KEYS if name in keys), *keys],
         lambda arguments, around: single_node(role, arguments, around),
         {},
         together=False,
