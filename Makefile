@@ -79,7 +79,7 @@ lint: $(VENV)/.test
 	$(BIN)/lint-imports
 
 # `benchmark` has the speed beside peers and the last release. `measure` has the docs' other figures.
-benchmark: BENCHMARKS := engine studies network commands live
+benchmark: BENCHMARKS := studies network commands engine live
 benchmark: SYSTEM_TOOLS += python3-graph-tool
 measure: BENCHMARKS := crowd detectors faults hops page places problems radio replay rules sites situations worlds
 measure: SYSTEM_TOOLS += dataset-fashion-mnist
