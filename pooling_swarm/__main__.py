@@ -1,16 +1,16 @@
 """The `pooling-swarm` command."""
 
-import gc
 import os
 import signal
 import sys
+
+from pooling_swarm.processes.garbage import collect_seldom
 
 _KILLED_BY_SIGPIPE = 141  # Windows has no name for it.
 
 
 def main() -> None:
-    # Records are many and form no cycles. By default, looking for some takes a quarter of the time.
-    gc.set_threshold(50_000)
+    collect_seldom()
     try:
         from pooling_swarm.cli import run_command
 

@@ -1,4 +1,3 @@
-import gc
 import os
 import signal
 import subprocess
@@ -10,6 +9,7 @@ from support.browser import chromium
 from pooling_swarm.cli import run_command
 from pooling_swarm.engine.compiled import interpreter
 from pooling_swarm.engine.compiled.compiler import specialise
+from pooling_swarm.processes.garbage import collect_seldom
 
 settings.register_profile('quick', max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile('quick')
@@ -18,8 +18,8 @@ settings.load_profile('quick')
 os.environ.pop('ROS_DOMAIN_ID', None)
 # A shell makes a background job ignore Ctrl-C, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
-# As the command does. Records form no cycles, and pytest's own objects make each search longer.
-gc.set_threshold(50_000)
+# As the command does. Pytest's own objects make each search longer.
+collect_seldom()
 
 
 @pytest.fixture

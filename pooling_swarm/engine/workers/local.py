@@ -26,6 +26,7 @@ from pooling_swarm.engine.compiled.compiler import kernel_digest
 from pooling_swarm.engine.compiled.state import swarm_bytes
 from pooling_swarm.engine.workers.batch import Batch, Outcomes
 from pooling_swarm.errors import RunError
+from pooling_swarm.processes.garbage import collect_seldom
 from pooling_swarm.processes.memory import require_memory
 from pooling_swarm.protocol.wire.limits import check_size
 from pooling_swarm.scenario import Scenario
@@ -160,6 +161,7 @@ def _start_process(flag: 'Array[c_int32]') -> None:
     """Leave Ctrl-C to the parent, and end when it does, even if it is killed."""
     global _inherited_stop
     _inherited_stop = np.ctypeslib.as_array(flag)
+    collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
