@@ -98,7 +98,7 @@ def test_output_never_replaces_the_scenario(refusal, tmp_path):
 @pytest.mark.parametrize('extra', ['', '--message-loss 0.1'])
 @pytest.mark.slow
 def test_ctrl_c_ends_an_endless_computation_quietly(start, extra):
-    endless = f'simulate --weight 0.1 --max-rounds 1e9 --runs 1e4 {extra}'
+    endless = f'simulate --weight 0.1 --max-rounds 1e9 --runs 1000 {extra}'
     process = start([*COMMAND, *endless.split()])
     family = psutil.Process(process.pid)
 
