@@ -1,5 +1,6 @@
 """Prints each measurement beside its target, and remembers the misses."""
 
+import signal
 import subprocess
 import sys
 import time
@@ -47,6 +48,8 @@ def released() -> Iterator[Path]:
 
 def main(*parts: Callable[[], None]) -> None:
     """Run the parts that the command line names, or all, and fail if a target is missed."""
+    # A shell makes a background job ignore Ctrl-C, and the commands that it times would inherit it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     named = {part.__name__: part for part in parts}
     if unknown := set(sys.argv[1:]) - set(named):
         sys.exit(f'no such part: {", ".join(unknown)}; there are {", ".join(named)}')
