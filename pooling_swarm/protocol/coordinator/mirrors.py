@@ -37,9 +37,9 @@ class Mirrors:
         writer, records = opinion.writer, self._replica.records
         mirror = self._mirrors.get(writer)
         if mirror is None:  # After a silence, all that it is known to hold is its own.
-            mirror = self._mirrors[writer] = {}
-            self._copy_into(mirror, [key for key in records if key[0] == writer])
             self._spreading = dict.fromkeys(key for key in records if key[1] != REPORT)
+            own = {key: records[key] for key in self._spreading if key[0] == writer}
+            mirror = self._mirrors[writer] = own
         if (offer := self._offers.get(writer)) and offer[0] == opinion.adopted:
             mirror.update(self._offers.pop(writer)[1])
         keys: list[Key] = [(writer, NAME)]

@@ -1,18 +1,13 @@
 """Network connectivity and collective learning (Crosscombe and Lawry, DARS 2021)."""
 
-from collections.abc import Iterable, Sequence
-from pathlib import Path
-
 import numpy as np
 from matplotlib.figure import Figure
 
 from pooling_swarm.arrays import Floats
-from pooling_swarm.results.rows import Row
 from pooling_swarm.rules.three_valued import UNKNOWN
-from pooling_swarm.studies.drawing import colour, figure, whiskers
+from pooling_swarm.studies.drawing import colour, whiskers
 from pooling_swarm.studies.published.claims import Claim, exceeds
 from pooling_swarm.studies.published.samples import Experiment, Samples, mean_share
-from pooling_swarm.studies.published.study import Study
 from pooling_swarm.studies.sweeps.metrics import Estimate
 
 RATES = 0.01, 0.05, 0.1
@@ -49,12 +44,6 @@ def judge(samples: Samples) -> list[Claim]:
     ]
 
 
-def draw(paths: Sequence[Path], samples: Samples) -> Iterable[Row]:
-    with figure(paths, 9.6, 3.8) as drawn:
-        _panels(drawn, samples)
-    return EXPERIMENT.rows(samples)
-
-
 def _panels(drawn: Figure, samples: Samples) -> None:
     left, right = drawn.subplots(1, 2, sharey=True)
     for axes, graphs, varied in ((left, BY_DEGREE, 0), (right, BY_REWIRING, 1)):
@@ -82,11 +71,4 @@ EXPERIMENT = Experiment(
     states=True,
 )
 
-STUDY = Study(
-    source='Crosscombe and Lawry (DARS 2021)',
-    play=EXPERIMENT.play,
-    figures={'crosscombe': draw},
-    judge=judge,
-    report='crosscombe.md',
-    text=EXPERIMENT.text,
-)
+STUDY = EXPERIMENT.study('Crosscombe and Lawry (DARS 2021)', _panels, judge)

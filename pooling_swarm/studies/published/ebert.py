@@ -1,18 +1,14 @@
 """Bayes Bots (Ebert, Gauci, Mallmann-Trenn and Nagpal, ICRA 2020): a part of Figures 2 and 3."""
 
-from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from pooling_swarm.arrays import Floats
-from pooling_swarm.results.rows import Row
-from pooling_swarm.studies.drawing import colour, figure, legend_beside, whiskers
+from pooling_swarm.studies.drawing import colour, legend_beside, whiskers
 from pooling_swarm.studies.published.claims import Claim, exceeds, within
 from pooling_swarm.studies.published.samples import Experiment, Samples, median
-from pooling_swarm.studies.published.study import Study
 from pooling_swarm.studies.sweeps.metrics import Estimate
 
 
@@ -84,12 +80,6 @@ def judge(samples: Samples) -> list[Claim]:
     return claims
 
 
-def draw(paths: Sequence[Path], samples: Samples) -> Iterable[Row]:
-    with figure(paths, 9.6, 3.8) as drawn:
-        _panels(drawn, samples)
-    return EXPERIMENT.rows(samples)
-
-
 def _panels(drawn: Figure, samples: Samples) -> None:
     panels = {'accuracy': 'Share of robots right', 'rounds': 'Seconds until all have decided'}
     for axes, (name, title) in zip(drawn.subplots(1, 2), panels.items(), strict=True):
@@ -123,11 +113,4 @@ EXPERIMENT = Experiment(
     measures={'accuracy': _accuracy},
 )
 
-STUDY = Study(
-    source='Ebert, Gauci, Mallmann-Trenn and Nagpal (ICRA 2020)',
-    play=EXPERIMENT.play,
-    figures={'ebert': draw},
-    judge=judge,
-    report='ebert.md',
-    text=EXPERIMENT.text,
-)
+STUDY = EXPERIMENT.study('Ebert, Gauci, Mallmann-Trenn and Nagpal (ICRA 2020)', _panels, judge)

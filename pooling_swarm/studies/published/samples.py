@@ -1,16 +1,22 @@
 """An experiment that keeps every run of every point, and the estimates made from those."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
+from matplotlib.figure import Figure
 from scipy import stats
 
 from pooling_swarm.arrays import Floats
 from pooling_swarm.engine.simulation import Measure, simulate
 from pooling_swarm.engine.workers.local import Progress
 from pooling_swarm.results.rows import Row
+from pooling_swarm.results.summary import t_quantile
 from pooling_swarm.scenario import Scenario
+from pooling_swarm.studies.drawing import figure
+from pooling_swarm.studies.published.claims import Claim
+from pooling_swarm.studies.published.study import Study
 from pooling_swarm.studies.sweeps.metrics import Estimate
 
 #: The values of an experiment's `keys`.
@@ -42,13 +48,29 @@ class Experiment:
         progress(len(self.points), len(self.points))
         return samples
 
-    def rows(self, samples: Samples) -> Iterator[Row]:
+    def study(
+        self,
+        source: str,
+        panels: Callable[[Figure, Samples], None],
+        judge: Callable[[Samples], list[Claim]],
+    ) -> Study[Samples]:
+        """It has one figure, whose data is every run."""
+
+        def draw(paths: Sequence[Path], samples: Samples) -> Iterator[Row]:
+            with figure(paths, 9.6, 3.8) as drawn:
+                panels(drawn, samples)
+            return self._rows(samples)
+
+        name = self.scenario
+        return Study(source, self.play, {name: draw}, judge, f'{name}.md', self._text)
+
+    def _rows(self, samples: Samples) -> Iterator[Row]:
         for point, sample in samples.items():
             keys = {'experiment': self.scenario, **dict(zip(self.keys, point, strict=True))}
             for run in range(len(sample['rounds'])):
                 yield {**keys, 'run': run, **{name: x[run].item() for name, x in sample.items()}}
 
-    def text(self, samples: Samples, claims: str) -> str:
+    def _text(self, samples: Samples, claims: str) -> str:
         return (
             f'{claims}\n\n{self.method} Ranges are 95% intervals. A claim is inconclusive if it '
             f'could go either way within them. `{self.scenario}.csv` has every run.\n\n'
@@ -65,5 +87,5 @@ def median(values: Floats) -> Estimate:
 
 def mean_share(values: Floats) -> Estimate:
     count, mean = len(values), float(np.mean(values))
-    margin = float(stats.t.ppf(0.975, count - 1) * stats.sem(values)) if count > 1 else 1.0
+    margin = t_quantile(count) * float(stats.sem(values)) if count > 1 else 1.0
     return Estimate(mean, max(mean - margin, 0.0), min(mean + margin, 1.0))
