@@ -40,6 +40,8 @@ class Digests:
         #: For each leaf, the hash of each settled record, and their sum.
         self._leaves: dict[int, dict[Key, int]] = {}
         self._sums = np.zeros(2**DEEPEST, np.uint32)
+        #: The hashes of all buckets, for each depth that has been asked for since a sum changed.
+        self._buckets: dict[int, tuple[int, ...]] = {}
         self._moving: deque[set[int]] = deque([set()], _REFRESHES_TO_AGREE)
 
     def refresh(self, settled_by: float, patience: float) -> None:
@@ -74,23 +76,28 @@ class Digests:
         moving = {leaf >> shift for each in self._moving for leaf in each}
         for bucket, (one, other) in enumerate(zip(ours, theirs, strict=False), start=first):
             if one != other and bucket not in moving:
-                for leaf in self._leaves.keys() & range(bucket << shift, bucket + 1 << shift):
-                    keys += self._leaves[leaf]
+                start, end = bucket << shift, bucket + 1 << shift
+                for leaf in self._sums[start:end].nonzero()[0].tolist():
+                    keys += self._leaves[start + leaf]
         return sorted(filter(self._store.records.__contains__, keys), key=repr)
 
     def _hashes(self, depth: int, first: int, most: int) -> tuple[int, ...]:
-        buckets = self._sums.reshape(2**depth, -1)[first : first + most]
-        return tuple([total % (1 << BITS) for total in np.add.reduce(buckets, 1).tolist()])
+        if depth not in self._buckets:
+            totals = self._sums.reshape(2**depth, -1).sum(axis=1)
+            self._buckets[depth] = tuple((totals % (1 << BITS)).tolist())
+        return self._buckets[depth][first : first + most]
 
     def _hash(self, key: Key, content: int | None) -> None:
         mixed = zlib.crc32(repr(key).encode())
         place = mixed >> 32 - DEEPEST
         if content is not None:
-            self._moving[-1].add(place)
             value = self._leaves.setdefault(place, {})[key] = (mixed | 1) * content % 65521
             self._sums[place], self._count = self._sums[place] + value, self._count + 1
         elif key in (leaf := self._leaves.get(place, {})):
-            self._moving[-1].add(place)
             self._sums[place], self._count = self._sums[place] - leaf.pop(key), self._count - 1
             if not leaf:
                 del self._leaves[place]
+        else:
+            return
+        self._moving[-1].add(place)
+        self._buckets.clear()

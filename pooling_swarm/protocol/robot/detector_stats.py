@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import deque
-from statistics import mean, median_low
+from statistics import fmean, median_low
 
 import numpy as np
 
@@ -87,7 +87,7 @@ class DetectorStats:
         errors = [min(pair) for pair in itertools.pairwise(self._runs)]
         if len(self._runs) < _LEAST_RUNS or median_low(errors)[0] < _PERSISTENT_RUN:
             return None
-        return mean(seconds for _, seconds in errors)
+        return fmean(seconds for _, seconds in errors)
 
     def _kept(self, now: float) -> float:
         return math.exp(min(self._last - now, 0.0) / SECONDS_REMEMBERED)
