@@ -51,15 +51,15 @@ ROS_FREE_TESTS := $(BIN)/python -m pytest --ignore test/ros --numprocesses auto 
 quick: lint
 	$(ROS_FREE_TESTS) -m 'not slow'
 
-# The ROS tests mostly wait, so six run at a time, the longest first. Each has a private network.
-ROS_TESTS := -m pytest test/ros --numprocesses 6 --dist load --maxschedchunk 1
+# The ROS tests often wait, so four run at a time, the longest first. Each has a private network.
+ROS_TESTS := -m pytest test/ros --numprocesses 4 --dist load --maxschedchunk 1
 
-# The rest keep the cores busy meanwhile.
-test: lint system-tools $(KILTED:%=%/.pinned)
+test: system-tools lint
 	$(MAKE) --jobs 2 test-without-ros test-ros
 
+# These take what the ROS tests leave of the cores, as live nodes keep real time.
 test-without-ros: $(VENV)/.test
-	$(ROS_FREE_TESTS)
+	nice $(ROS_FREE_TESTS)
 
 # Where Gazebo cannot be installed its tests skip, and in CI they fail.
 test-ros: $(VENV)/.test $(KILTED:%=%/.pinned)
@@ -89,12 +89,12 @@ benchmark measure: $(VENV)/.benchmark system-tools
 		$(BIN)/python benchmarks/$$each.py || status=1; done; exit $$status
 
 # The test on real DDS needs ip and nft, cameras and lidars need Mesa, and the page's tests need
-# Chromium. Only root can install them.
+# Chromium. Debian packs venv apart from Python. Only root can install them.
 system-tools:
 	@if [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null && \
 		! dpkg -s $(SYSTEM_TOOLS) >/dev/null 2>&1; then \
 		apt-get update -qq && apt-get install -qq -y $(SYSTEM_TOOLS) >/dev/null; fi
-SYSTEM_TOOLS := chromium iproute2 nftables libegl1 libegl-mesa0 libgl1-mesa-dri
+SYSTEM_TOOLS := python3-venv chromium iproute2 nftables libegl1 libegl-mesa0 libgl1-mesa-dri
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV_OPTIONS) $(VENV)
