@@ -6,8 +6,8 @@ from pathlib import Path
 from pooling_swarm.cli import options as shared
 from pooling_swarm.cli import recorded, web
 from pooling_swarm.errors import InputError
-from pooling_swarm.protocol.names import listing
 from pooling_swarm.recordings.keys import OF_PLACES, OF_THE_PAGE, played_keys
+from pooling_swarm.results.wording import listing
 from pooling_swarm.scenario.values import user_path
 
 

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from importlib import import_module
 
 from pooling_swarm.cli import options as shared
+from pooling_swarm.results.wording import counted
 from pooling_swarm.scenario.sections import SEED
 from pooling_swarm.scenario.values import user_path, whole
 
@@ -47,5 +48,5 @@ def execute(options: argparse.Namespace) -> None:
     lines = [study.heading or f'The claims of {study.source}:']
     lines += [f'{each.verdict:<14}{each.claim}' for each in claims]
     lines.append('More --runs narrow the intervals that leave a claim inconclusive.')
-    lines.append(f'{points} points of {runs} runs. See {folder / study.report}')
+    lines.append(f'{points} points of {counted(runs, "run")}. See {folder / study.report}')
     shared.report(options, lambda: result, '\n'.join(lines))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from pooling_swarm.cli import options as shared
 from pooling_swarm.errors import InputError
+from pooling_swarm.results.wording import counted
 
 if TYPE_CHECKING:
     from pooling_swarm.results.summary import Summary
@@ -94,7 +95,8 @@ def describe(summary: 'Summary') -> str:
         low, high = figures[f'{name}_low'], figures[f'{name}_high']
         return '' if low is None else f'  ({low:{form}} to {high:{form}})'
 
-    lines = [f'{summary.runs} runs of {scenario.robots} robots, seed {scenario.seed}']
+    runs, robots = counted(summary.runs, 'run'), counted(scenario.robots, 'robot')
+    lines = [f'{runs} of {robots}, seed {scenario.seed}']
     for name in () if scenario.subjects.placed else ('correct', 'wrong', 'none'):
         rate = f'{name}_rate'
         lines.append(f'{name:<12}{figures[name]:>9}  {figures[rate]:>7.2%}{spread(rate, ".2%")}')

@@ -11,6 +11,7 @@ from rich.text import Text
 from pooling_swarm.cli.members import page
 from pooling_swarm.protocol.names import naturally
 from pooling_swarm.results.frames import STATES, Frame, Sighting, Subject
+from pooling_swarm.results.wording import counted
 
 _STYLES = {'wrong': 'red', 'contested': 'yellow', 'expired': 'yellow', 'never seen': 'dim'}
 _GAP = '   '
@@ -20,7 +21,7 @@ _SECONDS_BETWEEN_SIGHTINGS = 10.0
 def summary(frame: Frame) -> str:
     counts, total = Counter(each.state for each in frame.subjects), len(frame.subjects)
     states = ', '.join(f'{counts[state]} {state}' for state in STATES if counts[state])
-    return f'{total} subject{"s" * (total != 1)}: {states}'
+    return f'{counted(total, "subject")}: {states}'
 
 
 def score(frame: Frame) -> str:
@@ -95,8 +96,8 @@ def _state(subject: Subject) -> str:
 def _details(subject: Subject) -> str:
     verdict, grounds = subject.verdict, ''
     if verdict.answer and verdict.age is not None:
-        robots = f'{verdict.witnesses} robot{"s" * (verdict.witnesses != 1)}'
-        grounds = f'{verdict.observations} observations by {robots}, {verdict.age:.0f} s ago'
+        looks = counted(verdict.observations, 'observation')
+        grounds = f'{looks} by {counted(verdict.witnesses, "robot")}, {verdict.age:.0f} s ago'
     why = verdict.waiting_for if verdict.leaning else ''
     return '; '.join(filter(None, [subject.remark, grounds, why]))
 
@@ -109,4 +110,4 @@ def _sighting(sighting: Sighting) -> str:
     robot, observations, age, shares, *_ = sighting
     named = sorted(filter(shares.__getitem__, shares), key=lambda name: -shares[name])[:3]
     seen = ', '.join(f'{shares[name]:.0%} {name}' for name in named)
-    return f'  {robot}: {observations} observations, the last {age:.0f} s ago; {seen}'
+    return f'  {robot}: {counted(observations, "observation")}, the last {age:.0f} s ago; {seen}'

@@ -21,6 +21,7 @@ from pooling_swarm.protocol.names import UNKNOWN
 from pooling_swarm.results.frames import Frame
 from pooling_swarm.results.palette import Colour, colours_of, shade, sureness
 from pooling_swarm.results.tables import TraceWriter
+from pooling_swarm.results.wording import counted
 from pooling_swarm.rules.shared.voting import voting_threshold
 from pooling_swarm.scenario import Scenario
 
@@ -74,7 +75,7 @@ def headline(frame: Frame) -> str:
         state = f'decided {frame.decision}'
         state += {None: '', False: ', on their way', True: ', gathered'}[frame.gathered]
     count = len(frame.beliefs)
-    return f'{count} robot{"s" * (count > 1)}, {state}' if count else state
+    return f'{counted(count, "robot")}, {state}' if count else state
 
 
 def render(

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from pooling_swarm.evidence.blocks import AMOUNTS, COUNT, FIRST, LAST, SUM
 from pooling_swarm.evidence.grounds import Grounds, Looks, add_to, counts_in, grounds_of, leads
 from pooling_swarm.evidence.verdict import Cause, Judgement, Verdict
-from pooling_swarm.protocol.names import listing
 from pooling_swarm.protocol.verdicts import Blocks, Finding, finding_of
 from pooling_swarm.results.frames import Member, Sighting, State, Subject, Why
 from pooling_swarm.results.problems import Problem
+from pooling_swarm.results.wording import counted, listing
 from pooling_swarm.scenario import Scenario
 
 #: The name of the robot behind each witness.
@@ -96,7 +96,7 @@ def _because(
 ) -> str:
     if not verdict.answer:
         return verdict.waiting_for
-    robots = f'{verdict.witnesses} robot{"s" * (verdict.witnesses != 1)}'
+    robots = counted(verdict.witnesses, 'robot')
     if grounds.measured:
         return f'the last {verdict.observations} measurements, by {robots}, show none to be better'
     h = scenario.names.index(verdict.answer)

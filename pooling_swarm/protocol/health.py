@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from pooling_swarm.evidence.grounds import leads
 from pooling_swarm.evidence.verdict import Cause, Outlook
 from pooling_swarm.protocol.census import Census
-from pooling_swarm.protocol.names import listing
 from pooling_swarm.protocol.peer import Peer
 from pooling_swarm.protocol.reasons import explain
 from pooling_swarm.protocol.times import SECONDS_REMEMBERED
 from pooling_swarm.results.frames import Member
 from pooling_swarm.results.problems import Problem
+from pooling_swarm.results.wording import listing
 from pooling_swarm.rules.shared.voting import NO_VOTE, favourite
 
 _LEAST_TO_BE_EVEN = 30

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from pooling_swarm.errors import RunError
+from pooling_swarm.results.wording import listing
 from pooling_swarm.scenario import KEYS, Scenario
 
 MOST_LIVE_ROBOTS = 1000
@@ -60,11 +61,6 @@ def number_of(name: str, swarm: str = '') -> int | None:
 def naturally(name: str) -> str:
     """A key by which robot_2 comes before robot_10."""
     return re.sub(r'\d+', lambda number: number[0].zfill(12), name)
-
-
-def listing(names: Sequence[str], most: int = 10) -> str:
-    more = f' and {len(names) - most} more' if len(names) > most else ''
-    return ', '.join(names[:most]) + more
 
 
 def overdue(

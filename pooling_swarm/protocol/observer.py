@@ -11,7 +11,7 @@ from pooling_swarm.places.atlas import Atlas, Listed, atlas_of
 from pooling_swarm.places.shapes import Shape
 from pooling_swarm.protocol.census import Census
 from pooling_swarm.protocol.explanations import RECENT, Explainer, explained, sighting_of
-from pooling_swarm.protocol.health import problems_of, status_of, waiting_for
+from pooling_swarm.protocol.health import problems_of, waiting_for
 from pooling_swarm.protocol.peer import Peer
 from pooling_swarm.protocol.verdicts import Finding, Verdicts, unseen
 from pooling_swarm.protocol.wire.messages import Heartbeat, Message, Opinion
@@ -162,9 +162,6 @@ class Observer(Peer):
 
     def _concerns(self, now: float) -> list[Problem]:
         return [Problem('lost', robot=name) for name in self.lost] + problems_of(self.census)
-
-    def status(self, now: float) -> dict[str, object]:
-        return status_of(self.census, self.round, self.decision, self.waiting_for, now)
 
     def _handle(self, message: Message, now: float) -> list[Message]:
         gossip = self.scenario.pools.pooling == 'gossip'

@@ -1,7 +1,7 @@
 """Why a verdict has no answer, in a sentence."""
 
 from pooling_swarm.evidence.verdict import Cause, Outlook
-from pooling_swarm.protocol.names import listing
+from pooling_swarm.results.wording import listing
 from pooling_swarm.scenario import Scenario
 
 _SENTENCES: dict[int, str] = {

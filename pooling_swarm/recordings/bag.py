@@ -17,7 +17,7 @@ from rosbags.rosbag2 import storage_mcap
 from rosbags.rosbag2.storage_sqlite3 import Sqlite3Reader
 
 from pooling_swarm.errors import InputError
-from pooling_swarm.protocol.names import listing
+from pooling_swarm.results.wording import listing
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -12,7 +12,7 @@ from pathlib import Path
 from pooling_swarm.engine.workers.local import Progress, no_progress
 from pooling_swarm.errors import InputError, RunError
 from pooling_swarm.places.atlas import Listed
-from pooling_swarm.protocol.names import listing, naturally
+from pooling_swarm.protocol.names import naturally
 from pooling_swarm.recordings.bag import bags_in
 from pooling_swarm.recordings.decoding import Call
 from pooling_swarm.recordings.drops import Drops
@@ -21,6 +21,7 @@ from pooling_swarm.recordings.store import Store, batches
 from pooling_swarm.recordings.tables import is_table, read_observations
 from pooling_swarm.recordings.topics import NAMELESS, Reading, Topics
 from pooling_swarm.recordings.vocabulary import Vocabulary
+from pooling_swarm.results.wording import listing
 
 #: Seconds since the first reading, the robot, and what the robot was told.
 Entry = tuple[float, str, Call]

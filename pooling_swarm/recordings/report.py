@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from pooling_swarm.protocol.names import listing
 from pooling_swarm.recordings.detectors import Detector
 from pooling_swarm.recordings.outcome import Outcome
 from pooling_swarm.recordings.replay import Replay
 from pooling_swarm.results.tables import markdown_table, markdown_text
+from pooling_swarm.results.wording import counted, listing
 
 
 def text(replay: Replay) -> str:
@@ -19,7 +19,7 @@ def text(replay: Replay) -> str:
     )
     return '\n\n'.join(
         [
-            f'{replay.seconds:.1f} s of {scenario.robots} robot{"s" * (scenario.robots > 1)}, '
+            f'{replay.seconds:.1f} s of {counted(scenario.robots, "robot")}, '
             f'choosing among {markdown_text(listing(scenario.names))}.',
             _rules_table(replay.outcomes),
             markdown_table(columns[:width], (_detector_cells(each)[:width] for each in detectors)),

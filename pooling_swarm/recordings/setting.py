@@ -3,11 +3,12 @@
 from collections.abc import Callable, Collection, Mapping
 
 from pooling_swarm.errors import InputError
-from pooling_swarm.protocol.names import is_robot_name, listing
+from pooling_swarm.protocol.names import is_robot_name
 from pooling_swarm.protocol.wire.limits import check_size
 from pooling_swarm.recordings.keys import OF_A_VERDICT, OF_MEASUREMENTS, OF_PLACES, played_keys
 from pooling_swarm.recordings.recording import Recording
 from pooling_swarm.recordings.tables import Truth
+from pooling_swarm.results.wording import listing
 from pooling_swarm.rules import rule_of
 from pooling_swarm.scenario import Scenario
 from pooling_swarm.scenario.absence import BY_NAME, NO_ABSENCE

@@ -13,9 +13,9 @@ import numpy as np
 
 from pooling_swarm.arrays import Floats
 from pooling_swarm.errors import InputError
-from pooling_swarm.protocol.names import listing
 from pooling_swarm.recordings.recording import Recording
 from pooling_swarm.recordings.tables import Truth
+from pooling_swarm.results.wording import listing
 from pooling_swarm.rules.shared.voting import NO_VOTE
 from pooling_swarm.scenario import Scenario
 from pooling_swarm.scenario.values import fold

@@ -8,9 +8,10 @@ from rosbags.interfaces import Connection
 from rosbags.serde import SerdeError
 
 from pooling_swarm.errors import InputError
-from pooling_swarm.protocol.names import is_robot_name, listing
+from pooling_swarm.protocol.names import is_robot_name
 from pooling_swarm.recordings.bag import Bag
 from pooling_swarm.recordings.decoding import Call, Decoder, PoseDecoder
+from pooling_swarm.results.wording import listing
 
 TOPICS = ('*/evidence', '*/likelihood', '*/measurement', '*/observation')
 POSES = '*/pose'

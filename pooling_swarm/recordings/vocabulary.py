@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 
 from pooling_swarm.errors import InputError
-from pooling_swarm.protocol.names import listing
 from pooling_swarm.recordings.decoding import Call
+from pooling_swarm.results.wording import listing
 from pooling_swarm.scenario.absence import absence_among
 from pooling_swarm.scenario.values import fold
 

@@ -12,7 +12,8 @@ from rclpy.node import Node
 from std_msgs.msg import Empty
 
 from pooling_swarm.errors import RunError
-from pooling_swarm.protocol.names import listing, robot_names
+from pooling_swarm.protocol.names import robot_names
+from pooling_swarm.results.wording import listing
 from pooling_swarm.ros.graph import node_name
 from pooling_swarm.scenario import Scenario
 

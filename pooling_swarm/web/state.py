@@ -14,10 +14,10 @@ import numpy as np
 from pooling_swarm.places.atlas import Atlas
 from pooling_swarm.places.mask import is_closed
 from pooling_swarm.places.shapes import Circle
-from pooling_swarm.protocol.names import listing
 from pooling_swarm.results.frames import Frame, Member, Sighting, Subject
 from pooling_swarm.results.palette import colours_of
 from pooling_swarm.results.problems import KINDS, Problem
+from pooling_swarm.results.wording import listing
 from pooling_swarm.scenario import Scenario
 
 Json = dict[str, Any]

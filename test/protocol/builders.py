@@ -2,6 +2,7 @@
 
 from pooling_swarm import Scenario
 from pooling_swarm.protocol import CoordinatedRobot, Heartbeat, Pool
+from pooling_swarm.protocol.health import status_of
 from pooling_swarm.protocol.robot.lockstep import LockStepRobot
 from pooling_swarm.protocol.wire.messages import REPORT, RESET, Ready, Report, Sensed, Step, Tick
 from pooling_swarm.replication.store import Part, part_of
@@ -51,6 +52,11 @@ def step(round_):
 
 def sensed(round_, *observers):
     return Sensed(epoch=0, round=round_, observers=observers)
+
+
+def status_seen(observer, now):
+    """What a robot would publish, if it knew what this observer does."""
+    return status_of(observer.census, observer.round, observer.decision, observer.waiting_for, now)
 
 
 def kinds(messages):

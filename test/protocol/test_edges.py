@@ -5,19 +5,19 @@ import math
 import re
 
 import pytest
-from builders import heartbeat, robot
+from builders import heartbeat, robot, status_seen
 from support.crafted import Gossiper, evidence, word
 from support.fleet import deployed
 
 from pooling_swarm.errors import InputError
 from pooling_swarm.protocol import Coordinator, GossipRobot
 from pooling_swarm.protocol.incidents import RejectedError
-from pooling_swarm.protocol.names import listing
 from pooling_swarm.protocol.observer import Observer
 from pooling_swarm.protocol.queries import Query, Reply, encode, read_query, read_reply
 from pooling_swarm.protocol.wire.codec import codec_for
 from pooling_swarm.protocol.wire.messages import REPORT, Neighbours, Report, SentOutlook, Summary
 from pooling_swarm.replication.store import Part
+from pooling_swarm.results.wording import listing
 
 SOUND = Report(
     1, 2, 3, (4, 5), (('silent', '11'),), SentOutlook(1, 0, 0, 0, ()), Neighbours(1, (7,))
@@ -167,7 +167,7 @@ def test_the_least_packet_size_carries_evidence_and_a_reset_and_udp_needs_24_byt
     for packet in map(me.robot.pack, said + me.run(3)):
         assert len(packet) <= size
         observer.receive(packet, me.now)
-    assert (observer.epoch, observer.status(me.now)['members']) == (me.robot.epoch, ['/me'])
+    assert (observer.epoch, status_seen(observer, me.now)['members']) == (me.robot.epoch, ['/me'])
 
 
 def test_a_long_list_of_names_is_cut_after_ten():

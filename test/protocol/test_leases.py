@@ -1,7 +1,7 @@
 """How long a peer waits before it takes another for gone, a namesake or deaf."""
 
 import pytest
-from builders import heartbeat, opinion, robot
+from builders import heartbeat, opinion, robot, status_seen
 from support.crafted import Gossiper, evidence, name, presence, word
 from support.fleet import deployed
 
@@ -15,7 +15,7 @@ def members_at(observer, *times):
     found = []
     for now in times:
         observer.on_heartbeat(now)
-        found.append(observer.status(now)['members'])
+        found.append(status_seen(observer, now)['members'])
     return found
 
 
@@ -43,7 +43,7 @@ def test_after_a_pause_messages_are_ignored_for_a_heartbeat(keys, pause):
         observer.on_start(0)
         for writer, now in enumerate(times):
             observer.receive(word(writer, 1), now)
-        return observer.status(times[-1])['members']
+        return status_seen(observer, times[-1])['members']
 
     assert heard_at(pause) == ['/r0']
     assert heard_at(pause + 0.25, pause + 0.7, pause + 0.75) == ['/r2']
@@ -56,7 +56,7 @@ def test_either_timer_notices_a_pause_and_shows_that_there_is_none(timer):
         for now in times:
             getattr(observer, timer)(now)
         observer.receive(word(1, 1), times[-1])
-        return observer.status(times[-1])['live']
+        return status_seen(observer, times[-1])['live']
 
     assert (hears_after(0, 4, 8), hears_after(0, 8)) == (1, 0)
 
@@ -102,7 +102,7 @@ def test_two_that_are_heard_under_one_name_for_over_a_second_are_two_robots(over
         observer.receive(word(1, serial, robot='/a', uptime=500, belief=(1, 0)), now)
         observer.receive(word(2, serial, robot='/a', belief=(0, 1)), now)
     observer.on_heartbeat(overlap)
-    status = observer.status(overlap)
+    status = status_seen(observer, overlap)
     assert ('duplicate name' in status['dropped']) == namesakes
     assert status['votes'] == {'clear': namesakes, 'blocked': not namesakes}
 
@@ -112,7 +112,7 @@ def test_if_one_is_relayed_that_takes_two_leases(age, namesakes):
     observer = Observer(deployed())
     observer.receive(word(1, 1, presence(2, 1), name(2, age, '/r1'), uptime=500), 0)
     observer.on_heartbeat(0)
-    assert ('duplicate name' in observer.status(0)['dropped']) == namesakes
+    assert ('duplicate name' in status_seen(observer, 0)['dropped']) == namesakes
 
 
 @pytest.mark.parametrize('uptime', [0, 500])
@@ -192,9 +192,9 @@ def test_a_new_size_stops_the_wait_for_robots_that_are_lost():
         observer.on_heartbeat(now)
     assert observer.waiting_for == '1 live, need 3'
     observer.retune(deployed(robots=5, max_age=9))
-    assert len(observer.status(8)['lost']) == 4
+    assert len(status_seen(observer, 8)['lost']) == 4
     observer.retune(deployed(robots=2))
-    assert (observer.waiting_for, observer.status(8)['lost']) == ('1 live, need 2', [])
+    assert (observer.waiting_for, status_seen(observer, 8)['lost']) == ('1 live, need 2', [])
     observer.retune(deployed(robots=2, robot_timeout=60))
     observer.receive(word(0, 9), 8)
     assert members_at(observer, 60) == [['/r0']]
@@ -226,7 +226,7 @@ def test_a_repeated_opinion_is_dropped_and_renews_no_lease():
     for serial in (5, 4):
         observer.receive(word(1, serial), 4)
     assert members_at(observer, 5.1) == [[]]
-    assert observer.status(5.1)['dropped'] == {'late or repeated': 2}
+    assert status_seen(observer, 5.1)['dropped'] == {'late or repeated': 2}
 
 
 def test_a_robot_signs_off_three_times_and_then_says_nothing():
@@ -266,4 +266,4 @@ def test_a_gossiping_robot_that_hears_nothing_is_deaf_unless_it_is_alone(hearing
     for writer, each in enumerate(hearing):
         observer.receive(word(writer, 1, belief=(1, 0), hearing=each), 0)
     observer.on_heartbeat(0)
-    assert observer.status(0)['votes']['clear'] == votes
+    assert status_seen(observer, 0)['votes']['clear'] == votes

@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from builders import heartbeat, opinion
+from builders import heartbeat, opinion, status_seen
 from support.fleet import Fleet, deployed
 
 from pooling_swarm import Scenario
@@ -144,7 +144,7 @@ def test_a_frame_has_each_robots_progress_and_that_of_the_median_one():
         assert (member.vote, member.leaning, member.progress) == ('', 'blocked', verdict.progress)
         assert (member.weight, member.hearing, member.position) == (1, 1, None)
         assert {member.name, *member.hears} == frame.beliefs.keys()
-    status = observer.status(fleet.now)
+    status = status_seen(observer, fleet.now)
     assert (status['leaning'], status['progress']) == ('blocked', verdict.progress)
 
 
@@ -169,7 +169,7 @@ def test_an_observer_takes_the_swarms_size_from_the_leader():
     observer, sizes = Observer(Scenario(robots=3)), []
     for each in (heartbeat(robots=5), heartbeat(), heartbeat(robots=7, leading=False)):
         observer.receive(each, 0)
-        sizes.append(observer.status(0)['robots'])
+        sizes.append(status_seen(observer, 0)['robots'])
     assert (sizes, observer.waiting_for) == ([5, 5, 5], '0 live, need 3')
 
 

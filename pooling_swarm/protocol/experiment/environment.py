@@ -4,9 +4,10 @@ import math
 from collections.abc import Callable
 
 from pooling_swarm.protocol.experiment.sensors import Sensors
-from pooling_swarm.protocol.names import listing, overdue, robot_names, slot_of
+from pooling_swarm.protocol.names import overdue, robot_names, slot_of
 from pooling_swarm.protocol.peer import Peer
 from pooling_swarm.protocol.wire.messages import Heartbeat, Message, Pose, Ready, Sensed, Step
+from pooling_swarm.results.wording import listing
 from pooling_swarm.scenario import Scenario
 
 

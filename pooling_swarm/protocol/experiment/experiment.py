@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from pooling_swarm.protocol.coordinator.coordinator import Coordinator
 from pooling_swarm.protocol.health import waiting_for
-from pooling_swarm.protocol.names import listing, overdue, robot_names
+from pooling_swarm.protocol.names import overdue, robot_names
 from pooling_swarm.protocol.wire.messages import Message, Opinion, Ready
+from pooling_swarm.results.wording import listing
 from pooling_swarm.rules.shared.voting import ends_by_votes
 from pooling_swarm.scenario import Scenario
 

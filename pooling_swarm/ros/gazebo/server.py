@@ -16,7 +16,7 @@ from typing import IO, NamedTuple
 
 from pooling_swarm.errors import RunError
 from pooling_swarm.processes.children import Children, read_lines
-from pooling_swarm.protocol.names import listing
+from pooling_swarm.results.wording import listing
 from pooling_swarm.ros.gazebo.installation import RELAY, find
 from pooling_swarm.ros.gazebo.sdf import BOX, world_text
 from pooling_swarm.scenario import Scenario

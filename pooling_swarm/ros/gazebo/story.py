@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pooling_swarm.protocol.names import listing
+from pooling_swarm.results.wording import listing
 from pooling_swarm.worlds.arena.doorways import BLOCKED, CLEAR
 
 
