@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from pooling_swarm.evidence.grounds import leads
 from pooling_swarm.evidence.verdict import Cause, Outlook
@@ -44,7 +44,8 @@ def members_of(census: Census) -> list[Member]:
         usual = favourite(others)
         if usual != NO_VOTE and (total := sum(own := recent.get(name, ()))):
             agreement = own[usual] / total
-            if others[usual] > max(sum(others) / 2, 1) and leads(max(own), own[usual]):
+            outvoted = 2 * others[usual] > sum(others) and leads(max(own), own[usual])
+            if outvoted and _is_attested(usual, recent.values()):
                 problems.append(Problem('disagrees', f'{agreement:.0%}', owner.name_of(usual)))
         rate = report.rate / 1000 * _kept(age) if report else math.nan
         member = Member(name, owner.name_of(census.vote_of(name)), rate, agreement, problems)
@@ -125,6 +126,12 @@ def status_of(
         'problems': peer.problems(now),
         'dropped': dict(peer.incidents.counts),
     }
+
+
+def _is_attested(h: int, recent: Iterable[Sequence[float]]) -> bool:
+    """Whether those who favour it have seen enough of it, even if the loudest is broken."""
+    looks = sorted(counts[h] for counts in recent if favourite(counts) == h)
+    return leads(sum(looks[:-1]), 0)
 
 
 def _evenness(census: Census, outlook: Outlook | None) -> Problem | None:

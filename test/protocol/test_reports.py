@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from builders import heartbeat, opinion, robot
+from builders import heartbeat, opinion, robot, status_seen
 from support.crafted import Gossiper, parts_in, word
 from support.fleet import deployed
 
@@ -212,7 +212,7 @@ def report(cause=None, leaning=0, progress=0, share=0, others=(), looks=0, recen
 def test_status_has_the_median_progress_of_the_commonest_cause_and_leaning():
     alike = [report(Cause.MORE_EVIDENCE, 1, each) for each in (70, 10, 30)]
     others = report(Cause.MORE_EVIDENCE, 0, 90), report(Cause.CONTRADICTED, 1, 95), report()
-    status = reporting(*others, *alike).status(0)
+    status = status_seen(reporting(*others, *alike), 0)
     assert (status['leaning'], status['progress']) == ('blocked', 0.3)
     assert status['waiting_for'].endswith('; more evidence is needed; blocked is 30% of the way')
 
@@ -250,6 +250,15 @@ def test_a_lasting_obstacle_is_a_problem_only_thirty_seconds_after_the_last_deci
         observer.on_heartbeat(second)
         found.append([each.code for each in observer.problems(second)])
     assert found == [[]] * 31 + [['even'] + ['undecided'] * (cause == Cause.EXPIRED)] * 2
+
+
+@pytest.mark.parametrize(
+    ('second', 'named'), [((1, 0), False), ((4, 0), False), ((5, 0), True), ((6, 5), True)]
+)
+def test_a_stuck_detector_and_a_few_wrong_looks_do_not_accuse_a_sound_one(second, named):
+    observer = reporting(*(report(recent=each) for each in [(0, 9), (60, 0), second]))
+    accused = [each.robot for each in observer.problems(0) if each.code == 'disagrees']
+    assert accused == ['/r0'] * named
 
 
 def test_more_robots_than_stated_are_a_problem_with_the_quorum_that_follows():
