@@ -57,7 +57,7 @@ class Terms(NamedTuple):
     doubt: Bets
     absent: int  # Or NO_ANSWER.
     #: Whether one robot's measurement may be compared with another's.
-    alike: bool = True
+    alike: bool
 
 
 class Reading(NamedTuple):

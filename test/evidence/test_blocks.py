@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -188,3 +189,10 @@ def test_packed_boundaries_are_the_same_mapping(large):
     assert dict(packed) == dict(packed.items()) == boundaries
     assert (len(packed), 4 in packed, 3 in packed, packed.get(3)) == (2, True, False, None)
     assert dict(Packed({}, 2)) == {}
+
+
+def test_packed_boundaries_take_four_bytes_a_number_while_they_fit():
+    def size(total):
+        return len(pickle.dumps(Packed(dict.fromkeys(range(100), Boundary(1, 2, (total,))), 1)))
+
+    assert size(2**32) - size(2**32 - 1) == 100 * 4 * 4

@@ -104,3 +104,8 @@ def test_dissent_is_the_most_that_the_newest_looks_of_others_are_against_the_ans
     assert judgement.answer == 0
     assert [judgement.dissent_for(witness) for witness in (8, 0, 1, 2)] == [4, 2, 4, 2]
     assert judged(newest).dissent_for(8) == 0
+
+
+def test_dissent_is_against_whichever_hypothesis_is_the_answer():
+    judgement = judged([block(0, 0, 3, 0), *at_once((0, 90), (0, 90), (0, 90), time=-3)])
+    assert (judgement.answer, judgement.dissent_for(8)) == (1, 3)

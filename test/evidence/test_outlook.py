@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from support.plain_verdict import PlainReading
 from support.records import judge, looks
 
 from pooling_swarm.evidence.verdict import Cause, Outlook
@@ -148,3 +149,24 @@ def test_the_standing_answer_needs_less_evidence_than_a_new_one():
 def test_a_fast_objector_that_has_once_agreed_cannot_block_an_answer_either():
     swarm = [*[looks([1] * 60)] * 4, looks([0] * 300 + [1] + [0] * 5, every=0.2)]
     assert judge(swarm).answer == 1
+
+
+def test_after_a_change_progress_is_that_of_the_newest_looks_alone():
+    swarm = [looks([0] * 3 + [1] * 4, end=-robot / 10) for robot in range(3)]
+    judgement, plain = judge(swarm, risk=1e-4), PlainReading(swarm, 2, 1, 1e-4, 0.5)
+    steps = len(plain.steps)
+    best = max(plain.progress(1, read) for read in range(1, steps + 1))
+    assert 100 * plain.progress(1, steps) < 0 < judgement.outlook.progress <= 100 * best
+
+
+def test_the_bound_is_not_blamed_for_fewer_than_thirty_looks_or_where_it_is_tight_already():
+    def cause(count, **keys):
+        return judge([looks([1] * count)] * 2, **{'detector_error': 0.9} | keys).outlook.cause
+
+    assert (cause(14), cause(15)) == (Cause.MORE_EVIDENCE, Cause.WIDE_BOUND)
+    assert cause(15, risk=1e-4) == Cause.MORE_EVIDENCE
+    assert cause(15, absent='H1', false_alarm=0.9, recall=0.5) == Cause.MORE_EVIDENCE
+
+
+def test_an_outlook_has_no_share_unless_its_cause_has_one():
+    assert judge([]).outlook.share == judge([looks([1] * 20)] * 3).outlook.share == 0

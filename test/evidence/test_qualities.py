@@ -309,3 +309,115 @@ def test_one_robot_that_has_measured_both_is_too_few_where_one_may_be_faulty():
     visits = [(0, 0, [0.9] * 9), (0, 1, [0.1] * 9), (1, 0, [0.9] * 9), (2, 1, [0.1] * 9)]
     outlook = unalike(visits, faulty=1).outlook
     assert (outlook.cause, outlook.others) == (Cause.FEW_PAIRS, (1,))
+
+
+def test_progress_stays_under_a_hundred_where_only_the_middle_mean_is_ruled_out():
+    blocks = [measured(0, 0, 0, 400, 0.6), measured(0, 0, 1, 12, 0.3)]
+    outlook = Judgement(blocks, 1, 0, terms(measures=True), TOLERANCE, 0.0).outlook
+    assert (outlook.cause, outlook.progress) == (Cause.MORE_EVIDENCE, 99)
+
+
+def test_a_leanings_age_is_that_of_its_own_options_newest_measurement():
+    blocks = [measured(-3, 0, 1, 5, 0.7), measured(-1, 0, 0, 5, 0.4)]
+    assert Judgement(blocks, 1, 0, terms(measures=True), TOLERANCE, 0.0).grounds == (1, 10, -3)
+
+
+@pytest.mark.parametrize('alike', [True, False])
+def test_half_a_measurements_weight_is_a_visit_and_a_pair(alike):
+    blocks = [measured(0, robot, h, 0.5, 0.4 + h / 4) for robot, h in np.ndindex(2, 2)]
+    stated = terms(measures=True, sensors_alike=alike)
+    outlook = Judgement(blocks, 2, 1, stated, TOLERANCE, 0.0).outlook
+    assert (outlook.cause, outlook.leaning) == (Cause.MORE_EVIDENCE, 1)
+
+
+@pytest.mark.parametrize('alike', [True, False])
+def test_a_measurement_counts_by_its_weight_however_little_that_is(alike):
+    def progress(robots):
+        blocks = [measured(0, n, h, 40 / robots, 0.3 + h / 4) for n, h in np.ndindex(robots, 2)]
+        stated = terms(measures=True, sensors_alike=alike)
+        return Judgement(blocks, robots, 0, stated, TOLERANCE, 0.0).outlook.progress
+
+    assert 0 < progress(1) == progress(80) < 99
+
+
+def test_an_option_that_nobody_has_measured_needs_a_visit_before_it_needs_a_pair():
+    outlook = unalike([(0, 0, [0.9] * 9), (1, 1, [0.1] * 9)], 3).outlook
+    assert (outlook.cause, outlook.others) == (Cause.FEW_VISITS, (2,))
+
+
+def test_where_sensors_are_alike_no_option_needs_a_pair():
+    assert judged([(0, 0, [0.6] * 3), (1, 1, [0.4] * 3)]).outlook.cause == Cause.MORE_EVIDENCE
+
+
+def test_one_robots_measurements_give_no_answer_where_one_may_be_faulty():
+    assert judged(steady((0.1, 0.9), 300), faulty=1).answer == -1
+
+
+@pytest.mark.parametrize('faulty', [0, 1])
+def test_one_robot_that_finds_the_winner_fallen_ends_it_though_it_may_be_faulty(faulty):
+    blocks = [measured(-9, robot, h, 999, 0.9 - h / 4) for robot, h in np.ndindex(3, 2)]
+    stated = terms(measures=True)
+    answers = [
+        Judgement([*blocks, measured(0, 0, 0, n, 0)], 3, faulty, stated, TOLERANCE, 0.0, 0).answer
+        for n in (2, 60)
+    ]
+    assert answers == [0, -1]
+
+
+def test_an_option_that_was_tried_and_failed_leaves_no_means_behind():
+    blocks = [measured(-9, 0, h, 999, 0.9 - h / 4) for h in range(2)] + [measured(0, 0, 0, 60, 0)]
+    judgement = Judgement(blocks, 2, 0, terms(measures=True), TOLERANCE, 0.0, 0)
+    assert (judgement.answer, judgement.reading.means) == (-1, [[-1, -1]] * 2)
+    assert Judgement([], 2, 0, judgement.terms, TOLERANCE, 0.0).reading.means == [[-1, -1]] * 2
+
+
+def wishes_from(blocks, n, faulty=0, witness=8, **keys):
+    stated, weights = terms(n, measures=True, **keys), np.full(n, np.nan)
+    judgement = Judgement(blocks, 9, faulty, stated, TOLERANCE, 0.0)
+    judgement.settle()
+    weigh_options(judgement.reading, stated, TOLERANCE, witness, -1, 10, weights)
+    return weights / weights.sum()
+
+
+def test_what_is_wanted_follows_from_the_measurements_that_the_answer_rests_on():
+    newest = [measured(0, 0, h, 500, value) for h, value in enumerate((0.8, 0.5, 0.3))]
+    older = [measured(-9, 0, 1, 900, 0.1)]
+    assert wishes_from(newest + older, 3) == pytest.approx(wishes_from(newest, 3))
+
+
+def test_an_option_of_quality_zero_is_not_taken_for_unmeasured():
+    def third(worst):
+        return wishes_from([measured(0, 0, h, 9, v) for h, v in enumerate((0.5, 0.4, worst))], 3)[2]
+
+    assert third(0) == pytest.approx(third(1e-9), rel=1e-4)
+    lone = [wishes_from([measured(0, 0, 1, 9, each)], 3) for each in (0, 1e-9)]
+    assert lone[0] == pytest.approx(lone[1], rel=1e-4)
+
+
+def test_where_sensors_are_alike_a_lead_is_that_of_all_measurements_whoever_made_them():
+    def shares(*robots):
+        places = zip(robots, (0, 1, 2, 1), (0.7, 0.3, 0.5, 0.6), strict=True)
+        return wishes_from([measured(0, robot, h, 1, value) for robot, h, value in places], 3)
+
+    assert shares(0, 1, 2, 3) == pytest.approx(shares(1, 1, 1, 0))
+
+
+def test_two_measurements_already_show_a_robots_scatter():
+    def poor_share(scatter):
+        means = enumerate((0.3, 0.6, 0.55))
+        return wishes_from([measured(0, 0, h, 2, mean, scatter) for h, mean in means], 3)[0]
+
+    assert poor_share(0.25) < poor_share(0) / 2
+
+
+def test_with_none_faulty_a_robots_own_measurements_are_never_in_excess():
+    blocks = [measured(0, 0, 0, 30, 0.5), measured(0, 1, 1, 30, 0.5)]
+    assert wishes_from(blocks, 2, witness=0) == pytest.approx([0.5, 0.5])
+
+
+def test_only_the_two_busiest_robots_are_left_out_where_two_may_be_faulty():
+    def first(*counts):
+        blocks = [measured(0, n, 0, count, 0.5) for n, count in enumerate(counts)]
+        return wishes_from(blocks + [measured(0, n, 1, 10, 0.5) for n in range(3)], 2, 2)[0]
+
+    assert first(30, 20, 10) == pytest.approx(0.5)

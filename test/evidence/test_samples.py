@@ -66,3 +66,7 @@ def test_the_nearest_rival_is_nearest_to_its_own_bound():
 
 def test_a_change_that_only_the_newer_half_shows_is_found():
     assert sample((7, 6), (27, 10), (16, 34)).spans_a_change
+
+
+def test_a_sample_that_names_neither_gives_the_leaning_no_share():
+    assert sample((0, 0)).percent == 0

@@ -103,3 +103,14 @@ def test_independent_measurements_keep_their_weight_whatever_the_sites_qualities
 def test_one_change_of_quality_is_soon_forgotten():
     values = np.random.default_rng(1).normal(np.repeat([0.3, 0.7], 2000), 0.1)
     assert percent_for(values) > 85
+
+
+def test_only_the_last_twenty_measurements_make_the_mean_that_scatter_is_taken_about():
+    habits, site = [0.0] * weight.HABITS, [0.0] * weight.OF_A_SITE
+    for value in [0] * 50 + [1]:
+        weight.note_measurement(habits, site, value)
+    assert site[1] == pytest.approx(1 / 21)
+
+
+def test_a_frame_that_names_one_rival_by_a_single_share_is_a_whole_error():
+    assert percent_after([(0, 1, 0)] * 20 + [0] * 10) == defined([20], 30)

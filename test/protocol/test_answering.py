@@ -5,8 +5,9 @@ import json
 import pytest
 from support.crafted import Gossiper, evidence, parts_in
 
+from pooling_swarm.errors import InputError
 from pooling_swarm.protocol.fresh_start import read_status, receipt
-from pooling_swarm.protocol.inquiry import Inquiry
+from pooling_swarm.protocol.inquiry import SUBJECT, TIMEOUT, WITHIN, Inquiry
 from pooling_swarm.protocol.queries import Query, Reply, encode, read_query
 from pooling_swarm.protocol.responder import Responder
 
@@ -103,3 +104,31 @@ def test_a_listener_gets_a_robots_own_records_and_the_dead_robots_at_most_every_
 
     sent = [recap('a', 4.5), recap('b', 0.5), recap('b', 6), recap('b', 1)]
     assert sent == [{me.writer, 7}, set()] * 2
+
+
+def test_a_question_has_a_subject_a_timeout_above_zero_and_may_look_back_no_time_at_all():
+    assert (SUBJECT.read('subject', 'door 7'), TIMEOUT.read('timeout', 0.5)) == ('door 7', 0.5)
+    assert WITHIN.read('within', 0) == 0
+    for kind, value in ((SUBJECT, 'two\nlines'), (TIMEOUT, 0), (WITHIN, -1)):
+        with pytest.raises(InputError):
+            kind.read('key', value)
+
+
+def test_a_question_is_refused_only_once_a_status_names_a_rule_that_cannot_take_it():
+    inquiry = Inquiry('/swarm', 60, 0, subject='door')
+    assert inquiry.refusal == ''
+    inquiry.on_status(status(0), 0)
+    assert inquiry.refusal.startswith('subject needs the rule tally')
+
+
+def test_a_robot_sends_no_recap_unasked_and_counts_the_real_time_that_a_question_has_waited():
+    me = Gossiper()
+    me.look()
+    me.run(3)
+    responder = Responder(me.robot)
+    responder.recap(me.now)
+    assert parts_in(me.run(1), '') == []
+    for name, waited in (('late', 3), ('early', 5)):
+        responder.hear(encode(Query(name, '', 0, waited)), me.now)
+    late, early = (each.waiting_for for each in responder.replies(me.now))
+    assert (late[:6], early[:7]) == ('nobody', 'another')

@@ -1,12 +1,14 @@
 """What a look at a place is worth, by how many of a crowd of robots choose it over another."""
 
 import pytest
+from support.crafted import Gossiper
 from support.fleet import deployed
 
 from pooling_swarm.evidence.verdict import Cause, Verdict
 from pooling_swarm.places.atlas import atlas_of
 from pooling_swarm.protocol.robot.explorer import Explorer
 from pooling_swarm.protocol.verdicts import Finding
+from pooling_swarm.protocol.wire.messages import Place
 
 NOW = 1000
 
@@ -123,3 +125,38 @@ def test_a_place_that_gives_no_look_in_two_minutes_is_skipped_for_max_age(scenar
         targets.append(explorer.target)
         explorer.note_look('west')
     assert targets == ['east', 'east', 'west', 'west', 'east']
+
+
+def patrolling(scenario):
+    me = Gossiper(places=scenario['places'], view_range=2, pose_timeout=0)
+    me.robot.on_position(9, 0, me.now)
+    return me
+
+
+def test_a_robot_keeps_to_its_target_for_four_looks_and_a_reset_ends_that(scenario):
+    def target(looks, reset=False):
+        me = patrolling(scenario)
+        assert me.robot.explore == 'east'
+        for _ in range(looks):
+            me.look()
+            me.run(1)
+        me.robot.on_position(-9, 0, me.now)
+        if reset:
+            me.robot.reset(me.now)
+        return me.robot.explore
+
+    assert (target(3), target(4), target(3, reset=True)) == ('east', 'west', 'west')
+
+
+def test_a_robot_leaves_a_place_to_two_that_are_nearer(scenario):
+    me = patrolling(scenario)
+    me.robot.on_position(3, 0, me.now)
+    for writer in (1, 2, 3):
+        me.hear(writer, place=Place(10, 0, ()))
+    assert me.robot.explore == 'west'
+
+
+def test_a_robot_thinks_again_about_once_a_second():
+    explorer = Explorer('/a')
+    explorer.choose({}, None, None, (), deployed(), 0)
+    assert [explorer.is_due(now) for now in (0.85, 0.9)] == [False, True]

@@ -140,3 +140,53 @@ def test_a_silent_robots_vote_goes_with_it():
     assert coordinator.status(5)['votes'] == {'H1': 0, 'H2': 1}
     coordinator.on_heartbeat(5.1)
     assert coordinator.status(5.1)['votes'] == {'H1': 0, 'H2': 0}
+
+
+def test_a_new_leader_keeps_the_decision_that_over_half_of_the_robots_act_on():
+    def taken(*decisions):
+        leaning = (0.4, 0.6)  # Enough to keep a decision, and not to take one.
+        opinions = [opinion(f'/r{n}', belief=leaning, decision=d) for n, d in enumerate(decisions)]
+        return leader(*opinions, robots=len(decisions)).decision
+
+    assert (taken(1, 1, -1), taken(1, 1, -1, -1), taken(1, 1, -1, -1, 0)) == ('H2', '', '')
+
+
+def test_a_deployed_coordinator_keeps_rounds_and_says_that_the_swarm_runs():
+    coordinator = leader()
+    assert (coordinator.keeps_rounds, coordinator.on_heartbeat(2.5)[0].running) == (True, True)
+
+
+def test_a_robot_that_comes_back_is_not_still_busy_with_a_pool_from_before():
+    coordinator = leader(opinion('/a'), opinion('/b'), robots=2, pool_size=2)
+    assert pooled(coordinator, 2) == [['/a', '/b']]
+    for now in range(3, 9):
+        coordinator.on_heartbeat(now)
+    assert coordinator._scheduler.busy == {}
+
+
+def test_a_deaf_robot_is_left_out_of_pools_only_where_its_opinion_would_count_again():
+    def members(rule, **fields):
+        hearings = {'/a': 100, '/b': 100, '/c': 10}
+        opinions = [opinion(name, hearing=each, **fields) for name, each in hearings.items()]
+        coordinator = leader(*opinions, rule=rule)
+        for each in opinions:
+            coordinator.receive(each._replace(serial=2), 2)
+        return pooled(coordinator, 2)
+
+    assert members('sprod') == [['/a', '/b']]
+    assert members('tally', row=(-1,)) == [['/a', '/b', '/c']]
+
+
+def test_a_robot_that_may_be_a_namesake_joins_no_pool_yet():
+    coordinator = leader(*(opinion(name) for name in ('/a', '/b', '/c')))
+    coordinator.receive(opinion('/c', boot=2), 2)
+    assert pooled(coordinator, 2) == [['/a', '/b']]
+
+
+def test_the_thousand_and_first_robot_is_refused_and_the_others_go_on(monkeypatch):
+    monkeypatch.setattr('pooling_swarm.protocol.replica.MOST_LIVE_ROBOTS', 2)
+    coordinator = Coordinator(Scenario(robots=2, rule='sprod'))
+    for name, serial in (('/a', 1), ('/b', 1), ('/c', 1), ('/a', 2)):
+        coordinator.receive(opinion(name, serial=serial), 0)
+    status = coordinator.status(0)
+    assert (status['members'], status['dropped']) == (['/a', '/b'], {'too many robots': 1})

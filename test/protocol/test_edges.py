@@ -10,6 +10,7 @@ from support.crafted import Gossiper, evidence, word
 from support.fleet import deployed
 
 from pooling_swarm.errors import InputError
+from pooling_swarm.evidence.record import Head
 from pooling_swarm.protocol import Coordinator, GossipRobot
 from pooling_swarm.protocol.incidents import RejectedError
 from pooling_swarm.protocol.observer import Observer
@@ -69,6 +70,8 @@ def part(**fields):
         (summarising, 'hashes', [(65_535,)], [(65_536,)]),
         (summarising, 'wants', [((1, 1), (1, 'door'))], [((1,),), (('a', 1),), ((1, 1.5),), (5,)]),
         (part, 'writer', [0, 2**32 - 1], [-1, 2**32, 1.0]),
+        (part, 'version', [2**62 - 1], [0, 2**62]),
+        (part, 'value', [Head(2**62 - 1, 100, (60, 0))], [Head(2**62, 100, (60, 0))]),
         (part, 'age', [0, 2**62 - 1], [-1, 2**62, 0.0]),
         (part, 'topic', [5, 6, 'a\n' + '9' * 19], [7, 4, 'a\n' + '9' * 20, 'a\n', 'a\nb', 5.0]),
     ],

@@ -1,12 +1,15 @@
 """An experiment's start, rounds and end, as its coordinator and its environment see them."""
 
+import numpy as np
 import pytest
-from builders import after_a_reset, heartbeat, kinds, opinion, ready, sensed, step
+from builders import after_a_reset, heartbeat, kinds, opinion, pool_of, ready, robot, sensed, step
+from support.crafted import parts_in
 
 from pooling_swarm import Scenario
 from pooling_swarm.errors import RunError
 from pooling_swarm.protocol.experiment import coordinator_for, environment_for
 from pooling_swarm.protocol.experiment.sensors import Sensors
+from pooling_swarm.protocol.wire.messages import ENTRY, Measurement
 
 CAST = ('/robot_0', '/robot_1')
 MODES = {
@@ -197,3 +200,54 @@ def test_the_truth_changes_on_time_again_after_a_reset():
 def test_sensors_declare_the_kinds_of_reading_that_they_make(keys):
     sensors = Sensors(scenario_of('experiment', **keys))
     assert {type(each) for _ in range(9) for each in sensors.play_round()} == set(sensors.kinds)
+
+
+def test_only_a_free_running_experiment_with_sensors_of_its_own_keeps_rounds():
+    assert [coordinator_of(mode).keeps_rounds for mode in MODES] == [True, True, False]
+    assert [environment_of(mode).keeps_rounds for mode in MODES] == [True, True, False]
+    assert environment_for(scenario_of('experiment'), None).keeps_rounds is False
+
+
+def test_the_sensors_name_the_robots_that_they_cannot_reach():
+    assert environment_of('experiment').problems(0) == []
+    one_way = environment_of('experiment', lambda name: name == CAST[0])
+    assert one_way.problems(0) == ['cannot reach /robot_1']
+
+
+def test_a_free_running_experiment_counts_the_votes_of_each_round():
+    coordinator = started('experiment', rule='sprod')
+    coordinator.on_round(0)
+    tell(coordinator, *cast(serial=2, belief=(0, 1)))
+    coordinator.on_round(0.1)
+    assert coordinator.decision == 'H2'
+
+
+def test_a_coordinator_leads_while_it_still_waits_for_its_robots():
+    coordinator = coordinator_of('experiment')
+    assert [coordinator.on_heartbeat(now)[0].leading for now in (0, 2)] == [False, True]
+
+
+def test_a_robot_is_sent_to_the_site_that_it_names_and_a_strange_name_changes_nothing():
+    scenario = Scenario.load('sites', seed=1, travel_time=0, start_sites=[6, 0, 0]).resolved()
+    sensors = Sensors(scenario)
+    for slot, name in enumerate(['nowhere', scenario.names[2]]):
+        sensors.send_robot(slot, 0)
+        sensors.follow(slot, name)
+    sensors.send_robot(6, 1)
+    first, second, *_ = (each.values for each in sensors.play_round())
+    assert (np.nanargmax(first), np.nanargmax(second), sensors.kinds) == (0, 2, [Measurement])
+
+
+def test_retuned_sensors_use_the_new_alpha():
+    sensors = Sensors(scenario := scenario_of('experiment', quality=[1, 2], rule='sprod'))
+    sensors.retune(scenario.replace(alpha=0.25))
+    assert sorted(sensors.play_round()[0].values) == [0.25, 0.75]
+
+
+def test_a_lock_step_robot_repeats_its_records_only_until_the_run_has_begun():
+    stuck = robot(
+        '/robot_1', rule='ledger', robots=2, stuck_fraction=0.5, decoy='H2', **MODES['lockstep']
+    )
+    assert [len(parts_in(stuck.on_heartbeat(now), ENTRY)) for now in (0, 0.5)] == [1, 1]
+    stuck.receive(pool_of(stuck, robot('/robot_0', rule='ledger', robots=2)), 1)
+    assert [len(parts_in(stuck.on_heartbeat(now), ENTRY)) for now in (1, 1.5)] == [0, 0]

@@ -3,7 +3,8 @@
 import random
 
 import pytest
-from support.fleet import Fleet, doors
+from support.crafted import evidence, word
+from support.fleet import Fleet, deployed, doors
 
 from pooling_swarm.protocol.observer import Observer
 from pooling_swarm.protocol.snapshot import frame_of
@@ -99,3 +100,44 @@ def test_a_silent_robot_says_so_once():
     fleet.show({'': 'clear'})
     fleet.wait(25)
     assert sum('/robot_0 is silent' in each for each in fleet.robots[0].problems(fleet.now)) == 1
+
+
+def accusations(own, **keys):
+    """Of a robot that reports these at a door where two others have seen 'blocked' 20 times."""
+    observer = Observer(deployed(**keys))
+    for writer, named in enumerate([own, [1] * 20, [1] * 20]):
+        observer.receive(word(writer, 1, evidence(writer, named, 'door', every=0), uptime=10**4), 0)
+    return [each.code for each in frame_of(observer, 0).members[0].problems]
+
+
+@pytest.mark.parametrize(
+    ('own', 'absent', 'accused'),
+    [
+        ([0] * 9, 'never', False),
+        ([0] * 10, 'never', True),
+        ([0] * 19 + [1], 'never', True),
+        ([0] * 19 + [1], 'clear', False),
+        ([0] * 20, 'clear', True),
+    ],
+)
+def test_ten_contrary_looks_accuse_unless_they_are_misses_beside_a_find(own, absent, accused):
+    assert accusations(own, absent=absent, evidence_interval=0) == ['contrary'] * accused
+
+
+def test_a_sentence_names_three_of_those_that_are_spared_or_overruled():
+    observer = Observer(deployed(robots=14, faulty=4, evidence_interval=0))
+    for writer in range(14):
+        named = [1] * 40 if writer < 10 else [0]
+        observer.receive(word(writer, 1, evidence(writer, named, 'door', every=0), uptime=10**4), 0)
+    (door,) = frame_of(observer, 0).subjects
+    assert door.why.sentence.count(' and 1 more') == 2
+
+
+def test_an_explanation_is_made_again_only_when_its_finding_or_a_name_changes():
+    observer = Observer(deployed())
+    for writer in range(2):
+        observer.receive(word(writer, 1, evidence(writer, [1] * 9, 'door'), robot=''), 0)
+    first, second = (frame_of(observer, 0).subjects[0].why for _ in range(2))
+    assert first is second
+    observer.receive(word(0, 2, uptime=80), 0)
+    assert '/r0' in frame_of(observer, 0).subjects[0].why.looks

@@ -6,7 +6,7 @@ from builders import robot
 from support.deployment import MODES, Deployment
 
 from pooling_swarm.evidence.blocks import UNIT
-from pooling_swarm.evidence.frames import proportions
+from pooling_swarm.evidence.frames import has_ended, proportions
 
 
 def counted(holder, writer=None, subject=''):
@@ -125,3 +125,14 @@ def test_no_frame_from_before_a_reset_counts_after_it(pooling, keys):
     burst(swarm, a, '21')
     swarm.run(10)
     assert counted(a) == counted(b, a) == [0.5, 0.5]
+
+
+@pytest.mark.parametrize('frames', [(1, 6), (2, 5), (3, 4), (1, 10), (4, 9)])
+def test_rounding_errors_never_add_up_to_three_sixtieths_of_a_look(frames):
+    exact = UNIT * frames[0] / sum(frames)
+    errors = [proportions(frames, count)[0] - exact for count in range(1, 300)]
+    assert np.abs(np.cumsum(errors)).max() < 3
+
+
+def test_an_interval_stays_open_for_a_tenth_longer_in_case_a_frame_is_late():
+    assert [has_ended(5, now, 10) for now in (15, 15.9, 16)] == [False, False, True]

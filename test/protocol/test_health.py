@@ -99,3 +99,56 @@ def test_status_says_when_only_a_robot_that_could_be_broken_has_evidence():
             swarm.run(1)
         said = 'evidence comes only from /lab/rover0; more robots than faulty must sense'
         assert (said in swarm.problems()) == expected
+
+
+def lonely(pools_at=(), robots=2, gap=1.0):
+    """When the first of some robots in a row is said to be too far off. It pools at those times."""
+    coordinator, found = Coordinator(Scenario(robots=robots, world='arena', comm_range=0.5)), []
+    for second in range(100, 130):
+        for slot in range(robots):
+            pools = sum(100 + each <= second for each in pools_at) * (slot == 0)
+            place = Place(gap * slot, 0, ())
+            coordinator.receive(
+                opinion(f'/r{slot}', serial=second, pools=pools, place=place), second
+            )
+        coordinator.on_heartbeat(second)
+        found += [second - 100] * any(
+            p.code == 'far' for p in members_of(coordinator.census)[0].problems
+        )
+    return found
+
+
+def test_a_robot_is_too_far_from_the_rest_once_it_has_joined_no_pool_for_ten_seconds():
+    assert lonely() == list(range(10, 30))
+    assert lonely(pools_at=[5, 17]) == [15, 16, 27, 28, 29]
+    assert lonely(gap=0.5) == lonely(robots=1) == []
+
+
+@pytest.mark.parametrize(('with_it', 'named'), [(0, True), (1, True), (2, False)])
+def test_a_detector_disagrees_only_with_over_half_of_the_others(with_it, named):
+    rest = [(9, 0, 0)] * 2 + [(0, 9, 0), (0, 0, 9)][:with_it]
+    coordinator = Coordinator(Scenario(robots=5, hypotheses=3))
+    for number, counts in enumerate([(0, 9, 0), *rest]):
+        coordinator.receive(opinion(f'/r{number}', report=(9, 500, 0, counts)), 0)
+    assert bool(members_of(coordinator.census)[0].problems) == named
+
+
+def test_what_a_detector_named_fades_by_e_in_a_minute():
+    record, _ = record_of([0] * 20, period=0)
+    for _ in range(9):
+        record.note(log_likelihood(2, 1, 0.1), 160)
+    assert record.recent(160) == (round(20 / math.e), 9)
+    assert record.recent(220) == (round(20 / math.e**2), round(9 / math.e))
+
+
+def test_two_observations_give_a_rate_and_one_does_not_however_long_ago_it_was():
+    one, two = (record_of([0] * count, period=4)[0] for count in (1, 2))
+    assert (one.rate(104), two.rate(104)) == (0, pytest.approx(0.25, abs=0.01))
+    assert two.rate(164) == pytest.approx(math.exp(-1) / 60 / (1 - math.exp(-64 / 60)), abs=5e-4)
+    assert record_of([0, 0], period=0)[0].rate(100) == 0
+
+
+def test_only_the_last_twelve_runs_tell_whether_errors_persist():
+    lasting, flickering = ([0] * 5 + [1] * 5) * 20, [0, 1] * 20
+    verdicts = [record_of(lasting + flickering[:count])[0].errors_last for count in (6, 7)]
+    assert [each is None for each in verdicts] == [False, True]

@@ -190,3 +190,85 @@ def test_any_list_of_things_with_a_class_and_a_score_is_read_and_by_name_if_it_c
     read(a, Plain(detections=[Plain(class_id=0, class_name='person', score=0.7)]), 0)
     assert a.verdict(0).leaning == 'person'
     assert reader_for('nav_msgs/msg/Path', TYPES.get) is None
+
+
+def test_a_single_detection_is_read_with_or_without_a_position_where_there_are_no_places():
+    a, thing = watching('red,blue'), Plain(results=[Plain(class_id='red', score=0.75)])
+    for kind in ('Detection2D', 'Detection3D'):
+        (reply,) = reader_for(f'vision_msgs/msg/{kind}', {}.get)(a, thing, 0)
+    assert reply.belief == pytest.approx((0.9, 0.1))
+
+
+@pytest.mark.parametrize(
+    ('box', 'pose', 'place'),
+    [
+        ((0, 0, 0), (2.5, 0, 0), '2_0'),
+        ((0, 1.5, 0), (2.5, 1.5, 1), '0_1'),
+        ((0, 0, 0), None, '0_0'),
+    ],
+)
+def test_a_thing_is_where_its_box_is_or_else_where_its_result_is(box, pose, place):
+    def at(point):
+        return Plain(position=Plain(**dict(zip('xyz', point, strict=True))))
+
+    guess = Plain(hypothesis=Plain(class_id='H1', score=0.9), pose=Plain(pose=at(pose or box)))
+    thing = Plain(header=Plain(frame_id=''), bbox=Plain(center=at(box)), results=[guess])
+    a = robot(rule='tally', place_size=1)
+    reader_for('vision_msgs/msg/Detection3D', {}.get)(a, thing, 0)
+    assert list(a.verdicts(0)) == [f'cell_{place}']
+
+
+@pytest.mark.parametrize('kind', ['Int8', 'UInt8', 'Int16', 'UInt16', 'Int32', 'Int64', 'UInt64'])
+def test_every_kind_of_whole_number_is_read(kind):
+    a = watching()
+    reader_for(f'std_msgs/msg/{kind}', {}.get)(a, Plain(data=2), 0)
+    assert a.verdict(0).leaning == 'green'
+
+
+@pytest.mark.parametrize('field', ['name', 'score'])
+def test_a_list_of_things_with_only_a_name_or_only_a_score_is_no_detection(field):
+    assert reader_for('list', {'list': {'things': 'thing'}, 'thing': {field: ''}}.get) is None
+
+
+@pytest.mark.parametrize('score', [-0.1, math.inf, math.nan])
+def test_one_score_that_is_negative_or_not_finite_spoils_its_frame_and_zero_does_not(score):
+    a = watching()
+    for each in (score, 0):
+        a.on_classes([('red', 0.5), ('blue', 0.25), ('green', 0.25), ('dog', each)], 0)
+    assert (a.observations, a.incidents.counts) == (1, {'invalid likelihood': 1})
+
+
+def test_a_frame_of_unknown_things_is_a_problem_and_an_empty_one_is_not():
+    a = watching()
+    for frame in ([('dog', 0.9)], []):
+        a.on_detections(frame, 0)
+    assert a.incidents.counts == {'unknown name': 1, 'nothing detected': 1}
+
+
+def test_the_first_number_past_the_hypotheses_shows_that_numbers_are_class_ids():
+    a = watching()
+    assert [len(a.on_number(number, 0)) for number in (2, 3, 2)] == [1, 0, 0]
+    assert a.incidents.counts == {'class ids': 2}
+
+
+def test_an_object_may_be_given_by_any_place_but_that_of_absence():
+    a = searching('none,person')
+    a.on_detections([('1', 0.9)], 0)
+    assert (a.verdict(0).leaning, a.incidents.counts) == ('person', {})
+
+
+def test_the_likelihood_of_a_frame_is_the_mean_of_its_things():
+    things = [[('H1', 0.75), ('H2', 0.25)], [('H1', 0.25), ('H2', 0.75)]]
+    assert Labels(Scenario()).likelihood(things) == [0.5, 0.5]
+
+
+def test_a_long_label_is_shown_by_its_first_24_characters():
+    a = watching()
+    a.on_evidence('x' * 30, 0)
+    assert a.incidents.label_counts() == f"'{'x' * 24}' (1)"
+
+
+def test_a_known_name_that_is_dropped_for_another_reason_is_no_stray_label():
+    a = robot(sensing=False)
+    a.on_evidence('H1', 0)
+    assert not a.incidents.has_labels(0)

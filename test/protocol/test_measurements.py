@@ -3,18 +3,23 @@
 import math
 from collections import Counter
 from functools import partial
-from itertools import pairwise, product
+from itertools import groupby, pairwise, product
 
 import builders
 import pytest
 from numpy.testing import assert_allclose
+from support.crafted import Gossiper, evidence, name
 from support.deployment import MODES, SPREAD
 from support.lock_step import LockStepSwarm
+from support.records import parts_of, whole
 from support.site_lab import TRAVEL_SECONDS, SiteLab
 
 from pooling_swarm import Scenario
 from pooling_swarm.engine.replay import replay
+from pooling_swarm.evidence.blocks import step_of
 from pooling_swarm.protocol import GossipRobot, Pool
+from pooling_swarm.protocol.wire.messages import OPTIONS
+from pooling_swarm.replication.store import part_of
 
 QUALITY, CROWDED = [0.6, 0.8, 0.5], [0, 0, 0, 0, 1, 2]
 NAN = math.nan
@@ -41,8 +46,8 @@ def test_the_best_site_wins_over_the_most_visited_and_a_change_is_followed(lab):
     swarm.quality[2], swarm.quality[1], changed = 0.8, 0.5, swarm.now
     swarm.seconds_until('H3', 400)
     assert swarm.taken(changed) == {'H3'}
-    for name in swarm.names:
-        times = [time for time, who, _ in swarm.journeys if who == name]
+    for robot in swarm.names:
+        times = [time for time, who, _ in swarm.journeys if who == robot]
         stays = [later - earlier - TRAVEL_SECONDS for earlier, later in pairwise(times)]
         assert min(stays) > swarm.scenario.surveying.dwell - 0.01
 
@@ -188,3 +193,74 @@ def test_an_outvoted_robot_takes_the_pools_site_if_that_is_as_good(quality, take
     others = [builders.opinion(name, row=(1,)).quote() for name in ('/b', '/c')]
     ours.receive(Pool(epoch=0, draw=0.5, quotes=(ours.opinion(200).quote(), *others)), 200)
     assert ours.verdict(201).answer == taken
+
+
+def test_a_measurement_within_the_interval_is_dropped_and_counted():
+    ours = lone()
+    for now in (0, 0.5):
+        ours.on_measurement([0.5, NAN, NAN], now)
+    assert (ours.observations, ours.incidents.counts) == (1, {'within evidence_interval': 1})
+
+
+def test_an_experiment_with_no_sites_takes_no_measurement():
+    ours = builders.robot(simulated_sensors=True)
+    ours.on_measurement([0.5, NAN], 0)
+    assert ours.incidents.counts == {'invalid measurement': 1}
+
+
+def test_under_tally_a_robot_stays_for_dwell_and_goes_back_only_to_the_close_options():
+    ours, visited = lone(sensors_alike=True, seed=1, tolerance=0), []
+    quality = {'H1': 0.1, 'H2': 0.8, 'H3': 0.78}
+    ours.retune(ours.scenario.replace(dwell=25))
+    for second in range(300):
+        visited.append(at := ours.explore)
+        ours.on_measurement([quality[h] if h == at else NAN for h in quality], second)
+    assert set(visited) - set(visited[100:]) == {'H1'}
+    assert {len(list(stay)) % 25 for _, stay in groupby(visited)} == {0}
+
+
+def test_tolerance_is_in_the_units_of_the_measurements():
+    def looks(scale):
+        """Until one of two equal options is taken."""
+        ours = builders.robot(rule='tally', quality_range=[0, scale], tolerance=scale / 4, faulty=0)
+        while not ours.verdict(ours.observations).answer:
+            ours.on_measurement([scale / 2] * 2, ours.observations)
+        return ours.observations
+
+    assert 20 < looks(1) == looks(100) < 200
+
+
+def test_a_robot_lowers_its_weight_where_its_measurements_err_alike_for_long():
+    def weight(values):
+        ours = lone()
+        for second, value in enumerate(values):
+            ours.on_measurement([value, NAN, NAN], second)
+        return ours.replica.members.all[ours.replica.writer].weight
+
+    # Their scatter is 1.5, and half the square of their one step is 0.5.
+    assert (weight([0, 1] * 3), weight([0, 0, 0, 1, 1, 1])) == (1, 0.22)
+
+
+def sites(writer, option, value, count=200, age=0):
+    steps = [(step_of(value), step_of(value) ** 2)] * count
+    record = whole(parts_of(range(count), steps, writer=writer, topic=OPTIONS + option))
+    return part_of((writer, OPTIONS + option), record, 0)._replace(age=age)
+
+
+@pytest.mark.parametrize(('alike', 'answer'), [(True, 'clear'), (False, None)])
+def test_a_witness_that_changed_its_name_may_have_changed_its_sensor(alike, answer):
+    me = Gossiper(faulty=0, sensors_alike=alike, max_age=0)
+    earlier = name(7, age=9000), sites(7, 0, 0.9, age=6000), sites(7, 1, 0.1, age=6000)
+    me.hear(1, *earlier, name(8, age=2000), sites(8, 0, 0.9, count=1), uptime=10**5)
+    assert me.robot.verdict(me.now).answer == answer
+
+
+@pytest.mark.parametrize(('measured', 'leaning'), [(1, 'blocked'), (2, 'clear')])
+def test_until_it_has_a_reading_a_robot_goes_by_over_half_of_the_records(measured, leaning):
+    me = Gossiper()
+    me.hear(1, evidence(1, [1]), *(sites(2 + n, 0, 0.5, count=3) for n in range(measured)))
+    assert me.robot.verdict(me.now).leaning == leaning
+    me.look('blocked', subject='door')
+    assert me.robot.verdict(me.now).leaning == leaning
+    me.look('blocked')
+    assert me.robot.verdict(me.now).leaning == 'blocked'

@@ -10,6 +10,7 @@ from pooling_swarm import Scenario
 from pooling_swarm.errors import InputError
 from pooling_swarm.protocol import GossipRobot
 from pooling_swarm.protocol.wire.codec import Codec
+from pooling_swarm.protocol.wire.limits import check_size
 from pooling_swarm.protocol.wire.messages import (
     NAME,
     PRESENCE,
@@ -159,3 +160,60 @@ def test_packets_imply_gossip():
     assert Scenario(link='udp').pooling == Scenario(packet_size=300).pooling == 'gossip'
     with pytest.raises(InputError, match="pooling: 'coordinator' is not allowed"):
         Scenario(link='udp', pooling='coordinator')
+
+
+@pytest.mark.parametrize(
+    ('row', 'size'), [((0.0, -100.0), 3), ((0.0, -0.5), 6), ((0.0, -(2.0**31) + 1), 6)]
+)
+def test_a_whole_number_is_sent_as_one_and_a_fraction_in_single_precision(row, size):
+    codec = Codec(SCENARIO.resolved())
+    packet = codec.pack(opinion(row=row))
+    assert len(packet) - len(codec.pack(opinion(row=(0.0, 0.0)))) == size - 2
+    assert codec.decode(packet).row == row
+
+
+def test_the_doubt_in_a_packet_is_all_that_the_favourite_lacks():
+    codec = Codec(SCENARIO.replace(hypotheses=3).resolved())
+    packet = codec.pack(opinion(row=(0, 0, 0), belief=(0.625, 0.25, 0.125)))
+    assert codec.decode(packet).belief == (0.625, 0.1875, 0.1875)
+
+
+def test_a_packet_of_another_version_is_named_by_it():
+    robot = GossipRobot('/b', SCENARIO)
+    robot.receive(with_checksum(bytes([9]) + packet_of()[1:-4]), 0)
+    assert 'a peer sends packets of version 9, not 2' in robot.problems(0)[0]
+
+
+def least_packet(name='/a', **keys):
+    with pytest.raises(InputError) as refusal:
+        GossipRobot(name, SCENARIO.replace(packet_size=32, **keys))
+    return int(str(refusal.value).split()[-1])
+
+
+# The header and the checksum, then a list of an epoch, a writer and a serial of five bytes each, a
+# stance, a decision and a list of parts.
+BARE = 3 + 4 + 1 + 3 * 5 + 1 + 1 + 1
+# A list of a writer, a topic, a version and an age.
+PART = 1 + 5 + 1 + 5 + 5
+
+
+def test_the_least_packet_is_the_longest_state_and_the_longest_record():
+    # No digest and no position, a row of two fractions, and the doubt.
+    state = BARE + 1 + 1 + 11 + 5
+    digest, reset = 1 + 3 + 1 + 1 + 4 + 1, 1 + 5 + 1 + 3 + 5 + 5
+    assert least_packet() == state + digest - 1 + reset
+    assert least_packet(world='arena') == least_packet() + 10
+    assert least_packet(rule='ledger', hypotheses=6) == state + 10 * 5 + PART + 7 * 5
+    # A head has a tick, a weight, a divisor and the totals. A boundary has three counts and a look.
+    head, boundary = 5 + 1 + 1 + 2 * 5, 3 + 2
+    assert least_packet(rule='tally') == BARE + PART - 4 + head + boundary
+    assert least_packet(rule='tally', place_size=1) == least_packet(rule='tally') + 12
+
+
+def test_a_scenario_is_refused_by_the_longest_of_its_robots_names():
+    def least(robots):
+        with pytest.raises(InputError, match=f'for /{"s" * 40}/robot_{robots - 1},') as refusal:
+            check_size(SCENARIO.replace(packet_size=64, swarm='/' + 's' * 40, robots=robots))
+        return int(str(refusal.value).split()[-1])
+
+    assert least(11) == least(10) + 1

@@ -1,10 +1,14 @@
 """A coordinator's pool carries just the records that one member holds and another lacks."""
 
+from itertools import chain
+
 import pytest
+from builders import heartbeat
+from support.crafted import parts_in
 from support.fleet import deployed
 
 from pooling_swarm.protocol import CoordinatedRobot, Coordinator, Pool
-from pooling_swarm.protocol.wire.messages import NAME, PRESENCE, REPORT
+from pooling_swarm.protocol.wire.messages import NAME, PRESENCE, REPORT, Summary, subject_of
 
 
 class Swarm:
@@ -158,3 +162,114 @@ def test_under_a_ledger_each_entry_counts_once_however_often_it_is_pooled():
         swarm.pool(members)
     odds = [each.belief[0] / each.belief[1] for each in swarm.robots.values()]
     assert odds == pytest.approx([9**3] * 3)
+
+
+def test_a_pool_has_every_boundary_that_any_of_its_members_lacks():
+    swarm = Swarm()
+    swarm.look('a', 2)
+    swarm.pool('ab')
+    swarm.look('a')
+    swarm.coordinator.retune(swarm.scenario.replace(pool_size=3))
+    assert swarm.carried('abc') == {'a': {0, 1, 2}}
+
+
+def test_what_does_not_fit_in_a_pool_goes_in_the_next(monkeypatch):
+    monkeypatch.setattr('pooling_swarm.protocol.coordinator.mirrors.RECORDS_IN_A_POOL', 500)
+    swarm = Swarm('ab')
+    for door in range(12):
+        swarm.look('a', subject=f'door {door}')
+    pools = [swarm.pool('ab') for _ in range(4)]
+    doors = [[each.topic for each in pool.parts if str(each.topic)[0] == 'd'] for pool in pools]
+    assert all(len(each) < 7 for each in doors)
+    assert sorted(chain(*doors)) == sorted(f'door {door}' for door in range(12))
+
+
+def test_an_old_acknowledgement_does_not_pass_for_that_of_a_lost_pool():
+    swarm = Swarm()
+    swarm.look('a')
+    swarm.pool('ab')
+    swarm.look('a')
+    swarm.pool('ab', lost=True)
+    swarm.wait(1)
+    assert swarm.carried('ab') == {'a': {1}}
+
+
+def test_the_acknowledgement_of_an_earlier_coordinators_pool_counts_for_nothing():
+    swarm = Swarm()
+    swarm.pool('ab')
+    swarm.replace_coordinator()
+    swarm.look('a')
+    swarm.pool('ab', lost=True)
+    swarm.wait(1)
+    assert swarm.carried('ab') == {'a': {0}}
+
+
+def test_a_robot_that_has_handed_over_a_dead_robots_record_is_not_sent_it_back():
+    swarm = Swarm()
+    swarm.look('c', 2)
+    swarm.pool('ac')
+    del swarm.robots['c']
+    swarm.wait(12)
+    swarm.replace_coordinator()
+    swarm.wait(12)
+    swarm.robots['d'] = CoordinatedRobot('/d', swarm.scenario, boot=1)
+    swarm.wait(1)
+    swarm.pool('bd')
+    assert swarm.robots['b'].verdict(swarm.now).observations == 2
+    assert swarm.carried('ab') == {}
+
+
+def test_a_newcomer_is_brought_what_everybody_else_has_had_for_long():
+    swarm = Swarm('ab')
+    swarm.look('a')
+    swarm.pool('ab')
+    swarm.wait(2)
+    swarm.robots['c'] = CoordinatedRobot('/c', swarm.scenario, boot=1)
+    swarm.wait(1)
+    assert swarm.carried('bc') == {'a': {0}}
+
+
+def test_any_pool_tells_of_a_robot_that_is_gone_though_nobody_pooled_with_it():
+    swarm = Swarm()
+    del swarm.robots['c']
+    swarm.wait(6)
+    parts = swarm.pool('ab').parts
+    assert {each.topic for each in parts if swarm.names[each.writer] == 'c'} == {NAME, PRESENCE}
+
+
+def test_the_coordinator_goes_through_no_record_that_every_robot_holds():
+    swarm = Swarm('ab')
+    for door in range(5):
+        swarm.look('a', subject=f'door {door}')
+    swarm.pool('ab')
+    swarm.wait(1)
+    mirrors = swarm.coordinator._scheduler.mirrors
+    assert {topic for _, topic in [*mirrors._spreading, *mirrors._changed]} <= {PRESENCE}
+
+
+def test_a_subject_that_is_forgotten_leaves_the_mirrors():
+    swarm = Swarm('ab', max_subjects=2)
+    for door in range(9):
+        swarm.look('a', subject=f'door {door}')
+        swarm.pool('ab')
+    swarm.wait(1)
+    for mirror in swarm.coordinator._scheduler.mirrors._mirrors.values():
+        assert {subject_of(topic) for _, topic in mirror} == {'', 'door 7', 'door 8'}
+
+
+def test_a_robot_keeps_who_has_left_for_a_coordinator_that_takes_over():
+    swarm = Swarm()
+    swarm.tell(swarm.robots.pop('c').leave(swarm.now))
+    swarm.wait(12)
+    swarm.replace_coordinator()
+    swarm.wait(12)
+    assert swarm.coordinator.census.size == 2
+
+
+def test_a_robot_leaves_it_to_a_live_one_to_mend_its_own_records():
+    swarm = Swarm()
+    swarm.look('a')
+    swarm.pool('ab')
+    bob, key = swarm.robots['b'], (swarm.robots['a'].opinion(0).writer, '')
+    bob.receive(heartbeat(boot=9, summary=Summary(0, 0, 0, (), (key,))), swarm.now)
+    assert parts_in(bob.on_heartbeat(swarm.now), '') == []

@@ -6,6 +6,8 @@ from support.crafted import Gossiper, evidence, name, parts_in, presence
 from support.plain_verdict import Seen
 from support.records import judge
 
+from pooling_swarm.protocol import verdicts
+from pooling_swarm.protocol.subjects import Subjects
 from pooling_swarm.protocol.wire.messages import PRESENCE
 
 CLEAR, BLOCKED = 0, 1
@@ -201,3 +203,125 @@ def test_a_subject_that_never_had_an_answer_is_not_contested():
     me.hear(1, *(evidence(1, [CLEAR] * 9, door) for door in doors))
     me.hear(1, evidence(1, [CLEAR] * 4 + [BLOCKED], 'gate'))
     assert parts_in(me.round(), 'gate')
+
+
+@pytest.fixture
+def readings(monkeypatch):
+    """How many blocks each reading has laid out."""
+    sizes, judgement = [], verdicts.Judgement
+    monkeypatch.setattr(
+        verdicts, 'Judgement', lambda *given: (sizes.append(len(given[0])), judgement(*given))[1]
+    )
+    return sizes
+
+
+@pytest.mark.parametrize('subject', ['', 'door'])
+def test_nothing_is_read_again_while_nothing_changes(readings, subject):
+    me = listening()
+    me.hear(1, *both([CLEAR] * 9, subject))
+    me.run(3, (1, 2))
+    me.robot.verdicts(me.now)
+    readings.clear()
+    for writer in (3, 4):  # A newcomer changes no witness.
+        me.hear(writer, uptime=10**5)
+    for _ in range(5):
+        me.run(1, (1, 2))
+        assert standing(me) == {subject: 'clear'}
+        me.robot.verdicts(me.now)
+    assert readings == []
+
+
+@pytest.mark.parametrize('subject', ['', 'door'])
+def test_a_standing_answer_is_confirmed_from_the_newest_blocks_in_one_reading(readings, subject):
+    me, laid_out = listening(), []
+    for count in (1000, 1001):
+        me.now += 1
+        me.hear(1, *both([CLEAR] * count, subject))
+        readings.clear()
+        verdict = me.robot.verdict(me.now, subject)
+        assert verdict.answer == 'clear'
+        laid_out += readings
+    first, second = laid_out
+    assert second < first / 3
+
+
+def test_a_robot_asked_about_many_subjects_keeps_the_blocks_of_only_fifty():
+    me = listening()
+    me.hear(1, *(evidence(1, [CLEAR], f'door {n}') for n in range(80)))
+    me.robot.verdicts(me.now)
+    assert list(me.robot.agent.belief.verdicts._at_hand) == [
+        '',
+        *(f'door {n}' for n in range(31, 80)),
+    ]
+
+
+def test_news_that_comes_just_after_a_reading_is_read_when_the_rest_is_over():
+    me = listening()
+    me.hear(1, *both([CLEAR], 'door'))
+    me.round()
+    me.hear(1, *both([CLEAR] * 9, 'door'))
+    answers = []
+    for _ in range(5):
+        me.round()
+        answers.append(me.robot.agent.belief.answer_of('door'))
+    assert answers == [-1, -1, -1, CLEAR, CLEAR]
+
+
+def test_a_subject_that_nobody_has_seen_has_an_empty_verdict(tmp_path):
+    (tmp_path / 'places.yaml').write_text('gate: {x: 2, y: 0, radius: 0.1}')
+    me = Gossiper(places=str(tmp_path / 'places.yaml'))
+    empty = None, None, None, 0, 0, 0, 'nobody has observed it yet'
+    assert me.robot.verdicts(me.now) == {'gate': empty}
+
+
+def test_a_robot_lowers_its_weight_where_its_errors_last():
+    def weight(states):
+        me = Gossiper(detector_error=0.5)
+        for state in states:
+            me.now += 1
+            me.look(('clear', 'blocked')[state])
+        return parts_in(me.round(), '')[0].value.percent
+
+    assert weight([CLEAR] * 40 + [BLOCKED, CLEAR] * 6 + [CLEAR]) == 100
+    # One episode of 6 in 47 looks.
+    errors = 7 / 49
+    lasting = 37 / 7 * (1 - errors) / (1 + errors)
+    expected = round(100 * np.log(1 / errors) / (lasting * np.log(2)))
+    assert weight([CLEAR] * 40 + [BLOCKED] * 6 + [CLEAR] * 2) == expected < 100
+
+
+def test_a_robot_that_sees_countless_subjects_remembers_no_more_than_a_few_of_each_kind():
+    me = Gossiper(max_subjects=5)
+    for number in range(300):
+        me.now += 0.5
+        for _ in range(2):
+            me.look(subject=f'door {number}')
+    robot = me.robot
+    assert robot.observations == 300
+    assert len(robot.intake._last) <= 11
+    assert len(robot.agent.belief._recorder._memories) <= 10
+    assert len(robot.agent.belief.verdicts._at_hand) <= 6
+    assert len(robot.replica._unchecked) <= 5
+
+
+def test_subjects_that_go_with_their_records_do_not_pile_up():
+    subjects = Subjects(5)
+    subjects.note('kept', (1, 'kept'), 0, new=True)
+    for number in range(500):
+        subjects.note(f'{number}', key := (2, f'{number}'), 1 + number, new=True)
+        subjects.remove(f'{number}', key)
+    assert len(subjects._oldest) <= 102
+    subjects.most = 0
+    assert subjects.surplus() == [(1, 'kept')]
+
+
+def test_a_forgotten_subject_that_another_robot_brings_back_gets_a_new_record_of_its_own():
+    me = Gossiper(max_subjects=1)
+    for subject in ('gate', 'door'):
+        me.now += 1
+        me.look(subject=subject)
+    me.now += 1
+    me.hear(1, evidence(1, [CLEAR], 'gate'))
+    me.look(subject='gate')
+    own = [each.topic for each in me.round()[0].parts if each.writer == me.writer]
+    assert [each for each in own if isinstance(each, str)] == ['gate\n2']

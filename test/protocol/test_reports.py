@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from builders import heartbeat, opinion, robot, status_seen
+from builders import after_a_reset, heartbeat, opinion, robot, status_seen
 from support.crafted import Gossiper, parts_in, word
 from support.fleet import deployed
 
@@ -351,3 +351,62 @@ def test_a_class_that_is_not_listed_gets_at_most_half_of_the_lowest_score():
     alice = robot(hypotheses=3, max_likelihood_ratio=100)
     alice.on_classes([('H1', 0.4), ('H2', 0.1)], 0)
     assert alice.belief == pytest.approx([8 / 11, 2 / 11, 1 / 11])
+
+
+def test_old_reports_of_even_evidence_fade_out_of_the_problems():
+    def problems(age):
+        observer = Observer(deployed(robots=1))
+        part = Part(0, REPORT, 1, 10 * age, report(Cause.MORE_EVIDENCE, recent=(30, 30)))
+        observer.receive(word(0, 1, part), 0)
+        observer.on_heartbeat(0)
+        return [each.code for each in observer.problems(0)]
+
+    assert (problems(41), problems(42)) == (['even'], [])
+
+
+def test_status_has_the_middle_progress_of_five():
+    reports = [report(Cause.MORE_EVIDENCE, 1, each) for each in (70, 10, 30, 20, 90)]
+    assert status_seen(reporting(*reports), 0)['progress'] == 0.3
+
+
+def test_a_change_in_whom_it_hears_is_reported_at_most_every_ten_seconds():
+    me = Gossiper()
+    me.run(2, [1])
+    began, written = me.now, {}
+    for second in range(25):
+        for each in parts_in(me.run(1, range(1, 3 + second // 5)), REPORT, me.writer):
+            written.setdefault(each.version, (me.now - began, each.value.neighbours.robots))
+    assert list(written.values())[1:] == [(9, 3), (19, 5)]
+
+
+def test_odom_is_stale_after_thirty_seconds_and_not_before_any_has_come():
+    alice = robot(world='arena')
+    assert about(alice, 100, 'odom') == ['no odom yet, so no pool can form']
+    alice.on_position(0, 0, 100)
+    assert (len(about(alice, 130, 'odom')), len(about(alice, 131, 'odom'))) == (0, 1)
+
+
+def test_a_robot_that_has_seen_nothing_reports_no_idle_time_and_a_reset_empties_its_report():
+    (first,) = reports_in(robot().on_heartbeat(5))
+    alice = having_seen([0, 1, 2])
+    (later,) = reports_in(alice.receive(after_a_reset(heartbeat()), 2.5))
+    assert first[:4] == (0, 0, 0, (0, 0))
+    assert (later.observations, later.rate, later.recent) == (0, 0, (0, 0))
+
+
+def test_a_robot_that_only_measures_is_silent_when_it_stops():
+    alice = robot()
+    alice.on_measurement([0.5, math.nan], 0)
+    assert about(alice, 11, 'silent') == ['is silent: no evidence for 11 s']
+
+
+def test_one_of_two_robots_says_that_it_has_had_no_pool():
+    assert about(robot(robots=2), 0, 'pool') == ['no pool yet']
+
+
+@pytest.mark.parametrize(('every', 'said'), [(2, []), (3, ['33%']), (4, ['25%'])])
+def test_a_robot_says_so_if_it_hears_under_35_percent_of_its_coordinator(every, said):
+    alice = robot()
+    for beat in range(60):
+        alice.receive(heartbeat(serial=1 + every * beat), beat)
+    assert [each.split()[2] for each in about(alice, 59, 'hears only')] == said

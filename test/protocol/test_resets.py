@@ -4,8 +4,11 @@ import itertools
 import random
 
 import pytest
+from support.crafted import Gossiper, evidence
 
 from pooling_swarm.protocol.resets import Resets
+from pooling_swarm.protocol.wire.messages import RESET
+from pooling_swarm.replication.store import Part
 
 
 def tell(speaker, listener, now, delay=0.0):
@@ -72,3 +75,38 @@ def test_a_reset_gains_no_age_by_going_to_and_fro(start):
         tell(one, other, now)
         one, other = other, one
     assert now - 0.2 < one.parts(now)[0].age / 10 <= now
+
+
+def test_two_resets_in_one_instant_differ_and_each_ranks_one_higher():
+    peer = after(1, 5, 5, 5)
+    assert (len(set(peer.lineage)), peer.rank) == (3, 3)
+
+
+def test_a_peer_that_missed_a_reset_still_counts_it_among_those_that_led_to_the_next():
+    first, late = after(1, 5, 6), after(2)
+    tell(first, late, 7)
+    assert list(late.lineage) == list(first.lineage)
+
+
+def test_the_later_reset_outbids_a_higher_rank_by_one():
+    earlier, later = after(1, 1, 2, 3), after(2, 9)
+    assert (tell(earlier, later, 10), later.rank) == (False, 4)
+
+
+def test_a_robot_that_is_sent_back_to_an_epoch_goes_on_from_what_it_wrote_there():
+    me = Gossiper()
+    me.robot.reset(me.now)
+    first = me.robot.epoch
+    me.look()
+    me.hear(1, evidence(1, [1] * 3), epoch=first)
+    me.hear(1, Part(77, RESET, 2, 0, 0), epoch=77)
+    assert (me.robot.epoch, me.robot.verdict(me.now).observations) == (77, 0)
+    me.hear(1, Part(first, RESET, 3, 0, 0), epoch=first)
+    verdict = me.robot.verdict(me.now)
+    assert (me.robot.epoch, verdict.leaning, verdict.observations) == (first, 'clear', 1)
+
+
+@pytest.mark.parametrize(('keys', 'said'), [({}, 1), ({'link': 'topics', 'packet_size': 250}, 0)])
+def test_a_reset_is_announced_at_once_unless_packets_are_rationed(keys, said):
+    me = Gossiper(**keys)
+    assert len(me.robot.reset(me.now)) == said

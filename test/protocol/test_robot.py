@@ -7,12 +7,14 @@ import pytest
 from builders import after_a_reset, heartbeat, kinds, opinion, pool_of, robot, tick
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.crafted import Gossiper, parts_in
 from support.helpers import log_odds
 
 from pooling_swarm import Scenario
 from pooling_swarm.errors import InputError
 from pooling_swarm.protocol import GossipRobot, Heartbeat, Opinion, Pool
 from pooling_swarm.protocol.robot.coordinated import MOST_REPLAYED
+from pooling_swarm.protocol.wire.messages import ENTRY
 
 ONE = math.log(9)
 
@@ -248,3 +250,83 @@ def test_a_gossiping_robot_is_in_touch_once_it_hears_a_majority():
     assert (a.in_touch, a.waiting_for) == (False, '1 live, need 2; nobody has observed it yet')
     a.receive(opinion('/b'), 0)
     assert (a.in_touch, a.waiting_for) == (True, '0 agree, need 2; nobody has observed it yet')
+
+
+def test_a_repeated_heartbeat_is_dropped():
+    a = robot()
+    for _ in range(2):
+        a.receive(heartbeat(), 0)
+    assert a.incidents.counts == {'late or repeated': 1}
+
+
+def test_a_pause_before_the_first_timer_is_noticed_once_the_robot_has_been_started():
+    a = robot()
+    a.on_start(0)
+    a.receive(heartbeat(decision=1), 60)
+    assert (a.decision, a.opinion(60).uptime) == ('', 600)
+
+
+def test_a_stuck_robot_has_its_one_observation_again_after_a_reset():
+    stuck = robot('/robot_3', rule='ledger', robots=4, stuck_fraction=0.25, decoy='H2')
+    for messages in (stuck.on_heartbeat(0), stuck.receive(after_a_reset(heartbeat()), 1)):
+        assert [each.value[0] for each in parts_in(messages, ENTRY)] == [1]
+
+
+def test_stuck_robots_take_the_camps_in_turn_and_one_past_the_swarm_is_sound():
+    keys = {'robots': 4, 'stuck_fraction': 0.75, 'hypotheses': 4, 'decoy_camps': 'H2,H3,H4'}
+    leanings = [robot(f'/robot_{slot}', **keys).verdict(0).leaning for slot in range(5)]
+    assert leanings == [None, 'H2', 'H3', 'H4', None]
+
+
+def test_a_belief_just_at_the_threshold_is_no_answer_and_no_vote():
+    a = GossipRobot(
+        '/a',
+        Scenario(
+            rule='linear', robots=1, pooling='gossip', prior=[0.75, 0.25], consensus_threshold=0.75
+        ),
+    )
+    a.on_round(0)
+    assert (a.belief[0], a.verdict(0).answer, a.decision) == (0.75, None, '')
+
+
+def test_under_gossip_a_robot_forgets_in_each_round_and_pools_only_with_those_heard_in_it():
+    me = Gossiper(rule='linear', prior=[0.5, 0.5])
+    me.hear(1, row=(0.9, 0.1), belief=(0.9, 0.1))
+    me.run(1)
+    assert me.robot.opinion(me.now).pools == 1
+    me = Gossiper(rule='sprod', prior=[0.9, 0.1], forgetting=0.5)
+    me.round()
+    assert me.robot.keeps_rounds
+    assert log_odds(me.robot.belief) == pytest.approx(ONE / 2)
+
+
+def test_under_gossip_a_pool_is_the_robot_and_at_most_pool_size_less_one_others():
+    me = Gossiper(rule='sprod', robots=9, pool_size=3)
+    for writer in range(1, 7):
+        me.hear(writer, row=(0, 0))
+    me.round()
+    assert len(me.robot.agent.partners) == 2
+
+
+def test_a_robots_draws_follow_from_the_seed_and_its_number():
+    def answered(name='/robot_1', seed=1):
+        a = robot(name, rule='three_valued', propositions=50, seed=seed)
+        for now in range(5):
+            a.on_evidence('H1', now)
+        return a.opinion(5).row
+
+    assert answered() == answered() != answered(seed=2)
+    assert answered() != answered('/robot_2')
+
+
+def test_a_robot_that_has_been_retuned_still_has_real_sensors():
+    a = robot()
+    a.retune(Scenario(rule='sprod'))
+    assert a.scenario['simulated_sensors'] is False
+
+
+def test_a_name_too_long_for_a_packet_is_refused():
+    scenario = Scenario(rule='sprod', link='topics', packet_size=80, simulated_sensors=False)
+    GossipRobot('/a', scenario)
+    with pytest.raises(InputError, match='packet_size: 80 is not allowed'):
+        GossipRobot('/' + 'a' * 60, scenario)

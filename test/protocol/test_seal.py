@@ -228,3 +228,31 @@ def test_a_slow_handshake_gives_later_packets_no_more_time():
     assert verdict(ours, theirs.close(b'echo', 0), slow) == b'echo'
     assert verdict(ours, theirs.close(b'prompt', 10), 10) == b'prompt'
     assert verdict(ours, theirs.close(b'held', 20), 20 + SECONDS_LATE + slow / 2) == 'stale packet'
+
+
+def test_a_sender_that_never_echoes_has_ten_packets_more_for_each_other_sender():
+    air = Air(3)
+    air.hear(0, air.say(2))
+    assert Counter(air.hear(0, air.say(1)) for _ in range(55)) == {'handshake': 50, 'no answer': 5}
+
+
+def test_of_too_many_senders_a_robot_that_has_answered_outlasts_recordings(monkeypatch):
+    monkeypatch.setattr('pooling_swarm.protocol.seal.MOST_SENDERS', 3)
+    air = Air().run(5)
+    air.now += 60
+    for _ in range(5):
+        air.hear(0, air.boot().close(b'old', 0))
+    assert len(air.seals[0]._owed) <= 3
+    assert air.hear(0, air.say(1)) == b'news'
+
+
+def test_a_clock_that_starts_at_zero_is_heard_from_its_first_packet():
+    draws = random.Random(1)
+    draws.randrange, draws.randint = lambda most: 0, lambda least, most: 5
+    first = Seal(KEY, '/swarm', 10, draws).close(b'news', 0)
+    assert verdict(Listener(KEY, '/swarm'), first, 0) == b'news'
+    assert Air().hear(0, first) == 'handshake'
+
+
+def test_an_empty_packet_can_be_sealed():
+    assert verdict(Listener(KEY, '/swarm'), Air().seals[0].close(b'', 0), 0) == b''

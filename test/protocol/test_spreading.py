@@ -287,3 +287,100 @@ def test_a_text_has_about_thirty_thousand_characters_of_records_and_the_rest_wai
     assert 10_000 < len(me.robot.encode(first)) < 30_000
     assert len(first.parts) < 300
     assert second.parts
+
+
+def test_a_name_that_is_relayed_or_a_record_that_is_mended_goes_once_even_on_a_lossy_link():
+    me = beside(1)
+    for _ in range(40):
+        me.hear(1, missed=1)
+    me.hear(1, name(7), evidence(7, [0]))
+    said = me.run(2, [1])
+    assert len(parts_in(said, NAME, 7)) <= 2 < len(parts_in(said, '', 7))  # One may be its turn.
+    me.hear(1, summary=summary(wants=((7, ''),)))
+    assert len(parts_in(me.run(1, [1]), '', 7)) == 1
+
+
+def test_a_robot_that_has_heard_nobody_sends_its_news_once():
+    me = Gossiper()
+    me.look()
+    assert len(parts_in(me.run(1), '')) == 1
+
+
+def test_names_take_turns_in_order_and_a_lost_robots_is_among_them():
+    me = beside(1, 2)
+    me.run(6, [1])
+    repeated = [each.writer for each in parts_in(me.run(9, [1]), NAME)]
+    assert sorted(repeated) == sorted([me.writer, 1, 2] * 2)
+
+
+def test_other_robots_names_are_repeated_while_even_one_of_them_hears_otherwise():
+    def repeated(*circles):
+        me, said = beside(1, 2), []
+        own = last_summary(me, (1, 2)).circle
+        for _ in range(9):
+            for writer, offset in zip((1, 2), circles, strict=True):
+                me.hear(writer, summary=summary(own + offset))
+            said += me.run(1)
+        return {each.writer for each in parts_in(said, NAME)} - {me.writer}
+
+    assert (repeated(0, 0), repeated(0, 1)) == (set(), {1, 2})
+
+
+def test_a_summary_in_a_text_has_sixteen_hashes_and_thirty_two_wants_and_in_a_packet_one_hash():
+    def sizes(**keys):
+        me = beside(1, robots=60, **keys)
+        me.hear(1, *(evidence(1, [0], f'door {n}', age=900) for n in range(300)))
+        me.run(2, [1])
+        me.hear(1, *(presence(writer, 1) for writer in range(10, 50)))
+        found = last_summary(me)
+        return len(found.hashes), len(found.wants)
+
+    assert (sizes(), sizes(**PACKETS)) == ((16, 32), (1, 2))
+    assert sizes(link='topics', packet_size=99) == (1, 1)
+
+
+def test_a_record_that_has_gone_is_no_longer_wanted():
+    me = beside(1, max_subjects=1)
+    me.hear(1, evidence(1, [0] * 40, 'gate', pieces=[39]))
+    assert last_summary(me).wants == ((1, 'gate'),)
+    me.hear(1, evidence(1, [0], 'door'))
+    assert last_summary(me).wants == ()
+
+
+def test_a_relayed_robot_that_cannot_hear_has_no_vote_and_a_dead_one_is_not_deaf():
+    me = beside(1, 2, robots=4)
+    me.hear(1, name(7), presence(7, 1, hearing=10, favourite=0, sure=True))
+    me.round()
+    assert (list(me.robot.census.deaf), me.robot.census.vote_of('/r7')) == (['/r7'], -1)
+    me.run(15, (1, 2))
+    assert me.robot.census.deaf == {}
+
+
+def test_a_robot_that_is_now_only_relayed_stays_live_but_is_no_longer_a_neighbour():
+    me = beside(1, 2)
+    for second in range(7):
+        me.hear(1, presence(2, 100 + second))
+        me.run(1, [1])
+    census = me.robot.census
+    assert (census.members, sorted(census.opinions)) == (['/me', '/r1', '/r2'], ['/me', '/r1'])
+
+
+def test_a_robot_whose_name_comes_late_is_known_by_it_in_pools_too():
+    me = Gossiper()
+    me.hear(1, robot='')
+    me.hear(2, name(1))
+    assert me.robot.census.members == ['/me', '/r1', '/r2']
+    assert me.robot.census.opinions['/r1'].robot == '/r1'
+    me.hear(1, robot='')
+    me.round()
+    assert sorted(me.robot.agent.partners) == ['/r1', '/r2']
+
+
+def test_a_robot_that_is_heard_directly_has_the_plain_lease_and_is_named_once():
+    me = beside(1)
+    me.hear(1)
+    assert me.robot.replica.records[1, NAME].version == 1
+    me.run(5)
+    assert me.status()['live'] == 2
+    me.round()
+    assert me.status()['live'] == 1

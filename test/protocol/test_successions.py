@@ -1,6 +1,7 @@
 """Who is live, who is one witness with whom, and how many a quorum is out of."""
 
 import pytest
+from support.crafted import Gossiper, evidence, word
 
 from pooling_swarm import Scenario
 from pooling_swarm.protocol.members import MOST_REMEMBERED, Members
@@ -123,3 +124,56 @@ def test_one_late_last_word_does_not_stretch_a_dead_robots_lease():
         members.note_presence(one, present, second, second, heard=False)
     members.note_presence(one, present, 9.5, 13.5, heard=False)
     assert one.lease == 13.5 + members.times.lease
+
+
+def test_restarts_take_no_more_room_once_the_oldest_are_dropped():
+    members = told(*(('a', start, start + 5) for start in range(0, 900, 10))).replica.members
+    assert [len(each) for each in members.successions] == [MOST_REMEMBERED]
+    assert max(one.slot for one in members.all.values()) < members.slots <= MOST_REMEMBERED + 1
+
+
+def test_a_robot_that_is_known_only_by_its_evidence_is_placed_by_when_that_began():
+    def successions(count):
+        observer = told(('a', 0, 900))
+        observer.replica.merge([evidence(9, [0] * count)], NOW)
+        observer.on_heartbeat(NOW)
+        return len(observer.replica.members.successions)
+
+    assert (successions(90), successions(120)) == (1, 2)
+
+
+def test_late_word_that_a_silent_robot_ran_on_parts_it_from_the_one_that_seemed_to_follow():
+    observer = told(('a', 0, 500), ('b', 600, 900))
+    assert len(observer.replica.members.successions) == 1
+    observer.replica.merge([presence(0, 800, version=2)], NOW)
+    observer.on_heartbeat(NOW)
+    assert len(observer.replica.members.successions) == 2
+
+
+def test_a_robot_that_has_left_or_is_live_is_not_relieved_by_a_new_size():
+    observer = told(('a', 0, NOW), ('b', 0, 500), ('c', 0, NOW), ('d', 0, NOW), robots=4)
+    observer.retune(observer.scenario.replace(robots=2))
+    assert (observer.census.size, observer.lost) == (3, [])
+
+
+def test_a_robot_counts_itself_and_not_a_namesake_that_started_later():
+    me = Gossiper()
+    me.run(2)
+    me.hear(1, robot='/me')
+    assert (me.robot.census.present['/me'].writer, me.robot.replica.members.unsure) == (
+        me.writer,
+        {'/me'},
+    )
+
+
+def test_a_dropped_incarnation_that_is_heard_again_brings_its_records_back():
+    observer = told(
+        *(('a', start, start + 5) for start in range(0, 200, 10)),
+        rule='tally',
+        simulated_sensors=False,
+    )
+    old = evidence(0, [0], age=9990)
+    observer.replica.merge([old], NOW)
+    assert (0, '') not in observer.replica.records
+    observer.receive(word(0, 5, old), NOW)
+    assert (0, '') in observer.replica.records

@@ -1,17 +1,20 @@
 """Messages as text: the range of each field, their size and their routes."""
 
+import json
 import math
 from typing import get_args
 
 import pytest
 from builders import heartbeat, opinion, pool_of, ready, robot, sensed, step, tick
+from support.crafted import evidence, name, presence
 
 from pooling_swarm import Scenario
 from pooling_swarm.errors import InputError
 from pooling_swarm.protocol.incidents import RejectedError
 from pooling_swarm.protocol.wire.codec import codec_for
-from pooling_swarm.protocol.wire.limits import LARGEST_MESSAGE, check_size
+from pooling_swarm.protocol.wire.limits import LARGEST_MESSAGE, check_size, text_cost
 from pooling_swarm.protocol.wire.messages import Evidence, Place
+from pooling_swarm.protocol.wire.parts import flatten
 from pooling_swarm.protocol.wire.routes import ROUTES, Role, addressees, heard_by, sent_by
 
 POOL = pool_of(robot('/a'), robot('/b'))
@@ -31,6 +34,13 @@ RANGES = [
         'place',
         [None, HERE, HERE._replace(partners=())],
         [HERE[:2], (*HERE, 0), HERE._replace(x=1e100), HERE._replace(partners=('b',)), 'abc'],
+    ),
+    (opinion(), 'row', [(1e100, -1e100)], []),
+    (
+        POOL,
+        'quotes',
+        [],
+        [(ONE._replace(robot=''), OTHER), ((*ONE[:4], 'ab'), OTHER), ('abcde', OTHER)],
     ),
     (POOL, 'draw', [0, 0.999], [-0.001, 1, '0']),
     (POOL, 'quotes', [(OTHER, ONE)], [(), (ONE,), (ONE, OTHER, ONE)]),
@@ -160,3 +170,38 @@ def test_a_robot_that_is_not_told_its_swarms_size_is_not_refused_for_the_default
     assert len(robot(rule='tally', hypotheses=1000).belief) == 1000
     with pytest.raises(ValueError, match='robots: 1001 is not allowed'):
         robot(rule='tally', robots=1001)
+
+
+@pytest.mark.parametrize('looks', [1, 30, 1000])
+def test_the_cost_of_a_record_is_near_the_length_of_its_text(looks):
+    parts = [evidence(2**31, [0, 1] * looks, 'door'), presence(2**31, 1000), name(2**31)]
+    for part in parts:
+        length = len(json.dumps(flatten(part), separators=(',', ':')))
+        assert length <= text_cost(part) <= 2.5 * length
+
+
+def test_room_is_kept_in_the_largest_pool_for_twice_its_records():
+    def largest(rule):
+        with pytest.raises(InputError) as refusal:
+            check_size(Scenario(rule=rule, hypotheses=100, robots=1000, pool_size=1000))
+        return int(str(refusal.value).split()[-4])
+
+    # A quote has a row and a belief, at 26 characters a number.
+    assert largest('sprod') == LARGEST_MESSAGE // (26 * 200 + 400)
+    assert largest('ledger') == (LARGEST_MESSAGE - 600_000) // (26 * 300 + 400)
+
+
+@pytest.mark.parametrize(('sent', 'unit'), [('x', 'characters'), (b'x', 'bytes')])
+def test_an_oversized_message_is_measured_in_its_own_units(sent, unit):
+    with pytest.raises(RejectedError, match=f'1000001 {unit}'):
+        codec_for(robot().scenario).decode(sent * (LARGEST_MESSAGE + 1))
+
+
+def test_a_version_that_is_no_number_is_malformed():
+    a = robot()
+    a.receive(a.encode(heartbeat()).replace('[3,', '["3",', 1), 0)
+    assert a.incidents.counts == {'malformed': 1}
+
+
+def test_only_a_pool_has_a_channel_for_each_robot():
+    assert [kind.__name__ for kind, route in ROUTES.items() if route.personal] == ['Pool']

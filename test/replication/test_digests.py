@@ -166,3 +166,11 @@ def test_hashes_beyond_the_last_bucket_are_ignored():
     holder = Holder(3)
     sound = holder.digest()
     assert holder.differing(sound._replace(hashes=(*sound.hashes, 1, 2))) == []
+
+
+def test_a_digest_has_fewer_buckets_once_records_have_been_dropped():
+    holder = Holder(64)
+    assert len(holder.digest().hashes) == 16
+    for writer in range(60):
+        holder.store.drop((writer, 0))
+    assert len(holder.digest(settled_by=11).hashes) == 1
