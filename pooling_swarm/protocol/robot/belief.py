@@ -188,7 +188,7 @@ class RowBelief:
 
     def findings(self, now: float, *, patient: bool) -> dict[str, Finding]:
         supported = self._observed if self._observations else None
-        return {'': Finding(self.verdict(now, '', -math.inf), Cause.NONE, supported, 0)}
+        return {'': Finding(self.verdict(now, '', -math.inf), Cause.NONE, supported)}
 
     def outlook(self) -> Outlook | None:
         return None
