@@ -6,6 +6,7 @@ from support.crafted import Gossiper, evidence, name, parts_in, presence
 from support.plain_verdict import Seen
 from support.records import judge
 
+from pooling_swarm.evidence.verdict import Verdict
 from pooling_swarm.protocol import verdicts
 from pooling_swarm.protocol.subjects import Subjects
 from pooling_swarm.protocol.wire.messages import PRESENCE
@@ -270,7 +271,7 @@ def test_news_that_comes_just_after_a_reading_is_read_when_the_rest_is_over():
 def test_a_subject_that_nobody_has_seen_has_an_empty_verdict(tmp_path):
     (tmp_path / 'places.yaml').write_text('gate: {x: 2, y: 0, radius: 0.1}')
     me = Gossiper(places=str(tmp_path / 'places.yaml'))
-    empty = None, None, None, 0, 0, 0, 'nobody has observed it yet'
+    empty = Verdict(None, None, None, 0, 0, 0, 'nobody has observed it yet')
     assert me.robot.verdicts(me.now) == {'gate': empty}
 
 

@@ -9,7 +9,7 @@ from support.fleet import deployed
 
 from pooling_swarm import Scenario
 from pooling_swarm.errors import InputError
-from pooling_swarm.evidence.verdict import Cause
+from pooling_swarm.evidence.verdict import Cause, Verdict
 from pooling_swarm.protocol import Coordinator
 from pooling_swarm.protocol.observer import Observer
 from pooling_swarm.protocol.snapshot import frame_of
@@ -170,12 +170,13 @@ def test_a_robot_says_so_after_thirty_seconds_with_no_pool():
 def test_under_another_rule_a_verdict_is_the_robots_own_vote():
     """Each look makes it nine times as likely."""
     alice = robot(alpha=0.1, consensus_threshold=0.95)
-    assert alice.verdict(0) == (None, None, None, 0, 0, 0, 'a belief above 0.95; it is 0.5')
+    assert alice.verdict(0) == Verdict(None, None, None, 0, 0, 0, 'a belief above 0.95; it is 0.5')
     alice.on_evidence('H2', 1)
     progress = pytest.approx(0.4 / 0.45)
-    assert alice.verdict(3) == (None, 'H2', 2, 1, 1, progress, 'a belief above 0.95; it is 0.9')
+    why = 'a belief above 0.95; it is 0.9'
+    assert alice.verdict(3) == Verdict(None, 'H2', 2, 1, 1, progress, why)
     alice.on_evidence('H2', 4)
-    assert alice.verdicts(7) == {'': ('H2', 'H2', 3, 1, 2, 1, '')}
+    assert alice.verdicts(7) == {'': Verdict('H2', 'H2', 3, 1, 2, 1, '')}
     for options in ({'subject': 'door'}, {'since': 0}):
         with pytest.raises(InputError, match='use tally'):
             alice.verdict(7, **options)
