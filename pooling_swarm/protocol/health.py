@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from pooling_swarm.evidence.grounds import leads
 from pooling_swarm.evidence.verdict import Cause, Outlook
@@ -16,6 +16,8 @@ from pooling_swarm.results.wording import listing
 from pooling_swarm.rules.shared.voting import NO_VOTE, favourite
 
 _LEAST_TO_BE_EVEN = 30
+# A first look that errs would side with a stuck detector, and the two would accuse a sound one.
+_LEAST_FOR_A_SAY = 5
 # Recent evidence is even for a while whenever the truth changes.
 _SECONDS_TO_CHANGE = 30.0
 _SECONDS_FRESH = 10.0
@@ -28,7 +30,8 @@ _SECONDS_ALONE = 10.0
 def members_of(census: Census) -> list[Member]:
     owner, reports, recent = census.owner, census.reports, _comparable(census)
     # One detector has one say, however fast it is.
-    leanings = {name: favourite(each) for name, each in recent.items()}
+    heeded = [name for name in recent if reports[name][0].observations >= _LEAST_FOR_A_SAY]
+    leanings = {name: favourite(recent[name]) for name in heeded}
     says = [0] * len(owner.scenario.names)
     for leaning in leanings.values():
         says[leaning] += leaning != NO_VOTE
@@ -44,8 +47,7 @@ def members_of(census: Census) -> list[Member]:
         usual = favourite(others)
         if usual != NO_VOTE and (total := sum(own := recent.get(name, ()))):
             agreement = own[usual] / total
-            outvoted = 2 * others[usual] > sum(others) and leads(max(own), own[usual])
-            if outvoted and _is_attested(usual, recent.values()):
+            if others[usual] > max(sum(others) / 2, 1) and leads(max(own), own[usual]):
                 problems.append(Problem('disagrees', f'{agreement:.0%}', owner.name_of(usual)))
         rate = report.rate / 1000 * _kept(age) if report else math.nan
         member = Member(name, owner.name_of(census.vote_of(name)), rate, agreement, problems)
@@ -126,12 +128,6 @@ def status_of(
         'problems': peer.problems(now),
         'dropped': dict(peer.incidents.counts),
     }
-
-
-def _is_attested(h: int, recent: Iterable[Sequence[float]]) -> bool:
-    """Whether those who favour it have seen enough of it, even if the loudest is broken."""
-    looks = sorted(counts[h] for counts in recent if favourite(counts) == h)
-    return leads(sum(looks[:-1]), 0)
 
 
 def _evenness(census: Census, outlook: Outlook | None) -> Problem | None:

@@ -207,7 +207,7 @@ def reporting(*reports, **keys):
 
 def report(cause=None, leaning=0, progress=0, share=0, others=(), looks=0, recent=(0, 0)):
     outlook = cause and SentOutlook(cause, leaning, progress, share, others)
-    return Report(looks, 0, 0, recent, (), outlook)
+    return Report(looks or sum(recent), 0, 0, recent, (), outlook)
 
 
 def test_status_has_the_median_progress_of_the_commonest_cause_and_leaning():
@@ -253,11 +253,10 @@ def test_a_lasting_obstacle_is_a_problem_only_thirty_seconds_after_the_last_deci
     assert found == [[]] * 31 + [['even'] + ['undecided'] * (cause == Cause.EXPIRED)] * 2
 
 
-@pytest.mark.parametrize(
-    ('second', 'named'), [((1, 0), False), ((4, 0), False), ((5, 0), True), ((6, 5), True)]
-)
-def test_a_stuck_detector_and_a_few_wrong_looks_do_not_accuse_a_sound_one(second, named):
-    observer = reporting(*(report(recent=each) for each in [(0, 9), (60, 0), second]))
+@pytest.mark.parametrize(('looks', 'named'), [(1, False), (4, False), (5, True)])
+def test_a_detector_has_a_say_against_another_from_its_fifth_look_however_slow_it_is(looks, named):
+    slow = report(looks=looks, recent=(1, 0))
+    observer = reporting(report(recent=(0, 9)), report(recent=(60, 0)), slow)
     accused = [each.robot for each in observer.problems(0) if each.code == 'disagrees']
     assert accused == ['/r0'] * named
 
