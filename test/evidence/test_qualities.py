@@ -141,11 +141,15 @@ def test_an_option_that_has_grown_worse_is_dropped_before_another_is_taken():
     assert -1 in {after(fresh) for fresh in (30, 40, 50, 60)}
 
 
-def wishes(visits, n=3, faulty=0, witness=8, at=-1):
-    judgement, weights = judged(visits, n, faulty), np.full(n, np.nan)
+def wanted(judgement, witness=8, at=-1):
+    weights = np.full(judgement.terms.hypotheses, np.nan)
     judgement.settle()
     weigh_options(judgement.reading, judgement.terms, TOLERANCE, witness, at, 10, weights)
     return weights / weights.sum()
+
+
+def wishes(visits, n=3, faulty=0, witness=8, at=-1):
+    return wanted(judged(visits, n, faulty), witness, at)
 
 
 def test_with_no_measurements_every_option_is_as_wanted_but_staying_saves_a_journey():
@@ -194,26 +198,24 @@ def test_unless_sensors_are_alike_an_option_needs_robots_that_have_measured_the_
     assert unalike([*apart, (1, 0, [0.9] * 99)], 3).answer == 0
 
 
-def wishes_unalike(visits):
-    judgement, weights = unalike(visits), np.full(2, np.nan)
-    judgement.settle()
-    weigh_options(judgement.reading, judgement.terms, TOLERANCE, 0, -1, 10, weights)
-    return weights / weights.sum()
-
-
 @pytest.mark.parametrize('leader', [0, 1])
 @pytest.mark.parametrize(
     ('more', 'odds'), [(6, [0.03, 1]), (5, [1, 1]), (-5, [1, 1]), (-6, [1, 0.03])]
 )
 def test_a_robot_that_compares_its_own_goes_where_it_is_over_half_a_visit_short(leader, more, odds):
     visits = [(0, 0, [0.6 - 0.1 * leader] * (10 + more)), (0, 1, [0.5 + 0.1 * leader] * 10)]
-    assert wishes_unalike(visits) == pytest.approx(np.array(odds) / sum(odds))
+    assert wanted(unalike(visits), witness=0) == pytest.approx(np.array(odds) / sum(odds))
 
 
 def measured(time, robot, option, count, value, scatter=0):
     """A block whose values lie that far on either side."""
     squares = count * (value**2 + scatter**2)
     return [time, time, robot, count, count, 3 * option, count, count * value, squares]
+
+
+def wishes_from(blocks, n, faulty=0, witness=8, **keys):
+    stated = terms(n, measures=True, **keys)
+    return wanted(Judgement(blocks, 9, faulty, stated, TOLERANCE, 0.0), witness)
 
 
 @pytest.mark.parametrize('winner', [0, 1])
@@ -284,14 +286,11 @@ def test_unless_sensors_are_alike_a_lead_is_taken_within_each_robot_and_weighted
     """Over all measurements the third option would seem the best, as one sensor reads high."""
     blocks = [measured(0, 0, h, 10, value) for h, value in enumerate((0.375, 0.25, 0.125))]
     blocks += [measured(0, 1, 0, 5, 0.875), measured(0, 1, 2, 99, 0.8125)]
-    stated, weights = terms(3, measures=True, sensors_alike=False), np.full(3, np.nan)
-    judgement = Judgement(blocks, 9, 0, stated, TOLERANCE, 0.0)
-    judgement.settle()
-    weigh_options(judgement.reading, judgement.terms, TOLERANCE, 8, -1, 10, weights)
+    shares = wishes_from(blocks, 3, sensors_alike=False)
     variance = 0.01 / (1 + 27 + 4 + 98)
     needs = [measurements_needed(lead + TOLERANCE, variance) for lead in (0.125, 0.1875)]
     expected = (np.array([max(needs), *needs]) / (25, 20, 25)) ** 4
-    assert weights / weights.sum() == pytest.approx(expected / expected.sum())
+    assert shares == pytest.approx(expected / expected.sum())
 
 
 def test_a_robot_with_no_pair_is_not_among_those_that_might_be_left_out():
@@ -369,14 +368,6 @@ def test_an_option_that_was_tried_and_failed_leaves_no_means_behind():
     judgement = Judgement(blocks, 2, 0, terms(measures=True), TOLERANCE, 0.0, 0)
     assert (judgement.answer, judgement.reading.means) == (-1, [[-1, -1]] * 2)
     assert Judgement([], 2, 0, judgement.terms, TOLERANCE, 0.0).reading.means == [[-1, -1]] * 2
-
-
-def wishes_from(blocks, n, faulty=0, witness=8, **keys):
-    stated, weights = terms(n, measures=True, **keys), np.full(n, np.nan)
-    judgement = Judgement(blocks, 9, faulty, stated, TOLERANCE, 0.0)
-    judgement.settle()
-    weigh_options(judgement.reading, stated, TOLERANCE, witness, -1, 10, weights)
-    return weights / weights.sum()
 
 
 def test_what_is_wanted_follows_from_the_measurements_that_the_answer_rests_on():

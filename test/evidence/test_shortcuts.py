@@ -84,9 +84,9 @@ def wealths(monkeypatch):
     return worked_out
 
 
-def noisy(share, robots=8, count=200, hypotheses=2, truth=1):
+def noisy(share, robots=8, count=200, hypotheses=2):
     draw = np.random.default_rng(1)
-    named = (truth + (draw.random((robots, count)) < share)) % hypotheses
+    named = (1 + (draw.random((robots, count)) < share)) % hypotheses
     return [looks(each, end=-robot / 10) for robot, each in enumerate(named)]
 
 

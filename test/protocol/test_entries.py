@@ -54,8 +54,8 @@ def entry(writer, looks, log_odds, age=0):
     return Part(writer, ENTRY, looks, age, (looks, 0, -log_odds))
 
 
-def pooled(me, *parts, writer=1):
-    me.hear(writer, *parts, row=(0, 0, 0, 0), uptime=10**5)
+def pooled(me, *parts):
+    me.hear(1, *parts, row=(0, 0, 0, 0), uptime=10**5)
     me.round()
     return log_odds(me.robot.belief)
 

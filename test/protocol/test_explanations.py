@@ -102,12 +102,12 @@ def test_a_silent_robot_says_so_once():
     assert sum('/robot_0 is silent' in each for each in fleet.robots[0].problems(fleet.now)) == 1
 
 
-def accusations(own, **keys):
-    """Of a robot that reports these at a door where two others have seen 'blocked' 20 times."""
-    observer = Observer(deployed(**keys))
-    for writer, named in enumerate([own, [1] * 20, [1] * 20]):
+def frame_of_a_door(*looks, **keys):
+    """Each robot has reported its looks at it."""
+    observer = Observer(deployed(robots=len(looks), evidence_interval=0, **keys))
+    for writer, named in enumerate(looks):
         observer.receive(word(writer, 1, evidence(writer, named, 'door', every=0), uptime=10**4), 0)
-    return [each.code for each in frame_of(observer, 0).members[0].problems]
+    return frame_of(observer, 0)
 
 
 @pytest.mark.parametrize(
@@ -121,15 +121,12 @@ def accusations(own, **keys):
     ],
 )
 def test_ten_contrary_looks_accuse_unless_they_are_misses_beside_a_find(own, absent, accused):
-    assert accusations(own, absent=absent, evidence_interval=0) == ['contrary'] * accused
+    first, *_ = frame_of_a_door(own, [1] * 20, [1] * 20, absent=absent).members
+    assert [each.code for each in first.problems] == ['contrary'] * accused
 
 
 def test_a_sentence_names_three_of_those_that_are_spared_or_overruled():
-    observer = Observer(deployed(robots=14, faulty=4, evidence_interval=0))
-    for writer in range(14):
-        named = [1] * 40 if writer < 10 else [0]
-        observer.receive(word(writer, 1, evidence(writer, named, 'door', every=0), uptime=10**4), 0)
-    (door,) = frame_of(observer, 0).subjects
+    (door,) = frame_of_a_door(*[[1] * 40] * 10, *[[0]] * 4, faulty=4).subjects
     assert door.why.sentence.count(' and 1 more') == 2
 
 

@@ -16,7 +16,7 @@ from pooling_swarm.protocol.wire.messages import Place
 
 
 def told(*recent):
-    coordinator = Coordinator(Scenario(robots=len(recent)))
+    coordinator = Coordinator(Scenario(robots=len(recent), hypotheses=len(recent[0])))
     for number, counts in enumerate(recent):
         coordinator.receive(opinion(f'/r{number}', report=(9, 500, 0, counts)), 0)
     return coordinator
@@ -127,10 +127,7 @@ def test_a_robot_is_too_far_from_the_rest_once_it_has_joined_no_pool_for_ten_sec
 @pytest.mark.parametrize(('with_it', 'named'), [(0, True), (1, True), (2, False)])
 def test_a_detector_disagrees_only_with_over_half_of_the_others(with_it, named):
     rest = [(9, 0, 0)] * 2 + [(0, 9, 0), (0, 0, 9)][:with_it]
-    coordinator = Coordinator(Scenario(robots=5, hypotheses=3))
-    for number, counts in enumerate([(0, 9, 0), *rest]):
-        coordinator.receive(opinion(f'/r{number}', report=(9, 500, 0, counts)), 0)
-    assert bool(members_of(coordinator.census)[0].problems) == named
+    assert bool(members_of(told((0, 9, 0), *rest).census)[0].problems) == named
 
 
 def test_what_a_detector_named_fades_by_e_in_a_minute():

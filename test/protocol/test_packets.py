@@ -184,9 +184,9 @@ def test_a_packet_of_another_version_is_named_by_it():
     assert 'a peer sends packets of version 9, not 2' in robot.problems(0)[0]
 
 
-def least_packet(name='/a', **keys):
+def least_packet(**keys):
     with pytest.raises(InputError) as refusal:
-        GossipRobot(name, SCENARIO.replace(packet_size=32, **keys))
+        GossipRobot('/a', SCENARIO.replace(packet_size=32, **keys))
     return int(str(refusal.value).split()[-1])
 
 
